@@ -1,0 +1,19 @@
+import { z } from 'zod'
+import type { Plan } from '@/lib/core/changes/plan'
+import type { Facts } from '@/lib/core/kube/facts'
+
+/** Fields that every intent may carry. Spread them into its strict schema. */
+export const consentFields = {
+  accept: z.array(z.string().max(100)).max(50).optional().describe('The codes of the warnings that you consent to.'),
+  reviewHash: z.string().max(100).optional().describe('Apply only if the review is still this one.'),
+}
+
+export interface IntentDefinition<Intent> {
+  schema: z.ZodType<Intent>
+  /** Pure. A half-done intent gives its remaining steps, and a done one gives none. To refuse, throw a Problem. */
+  plan(intent: Intent, facts: Facts): Plan
+  /** For plans whose undo is `{by: 'planner'}`. It must also cope with a change that stopped halfway. */
+  undo?(memo: unknown, facts: Facts): Plan
+  /** The intent as the history may show it, if it can hold secrets. */
+  redact?(intent: Intent): Intent
+}
