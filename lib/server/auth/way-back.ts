@@ -1,0 +1,15 @@
+/** proxy.ts puts the page's path and query in this request header. */
+export const PATH_HEADER = 'x-trimtab-path'
+
+/** Where to go after signing in: a path on this site, whatever was asked for. */
+export function wayBack(asked: unknown): string {
+  const base = 'http://trimtab.invalid'
+  const url = typeof asked === 'string' && asked.length < 2000 ? URL.parse(asked, base) : null
+  if (url?.origin !== base || /^\/(\/|sign-in|auth\/)/.test(url.pathname)) return '/'
+  return url.pathname + url.search
+}
+
+export function signInPath(back: unknown, problem?: string): string {
+  const query = new URLSearchParams({ back: wayBack(back), ...(problem && { problem }) })
+  return `/sign-in?${query}`
+}

@@ -1,0 +1,74 @@
+import { readFile } from 'node:fs/promises'
+import { messageOf } from '@/lib/core/problem'
+import { runExecPlugin } from './exec-plugin'
+import { brokenKubeconfig, type Context } from './kubeconfig'
+
+export interface Credentials {
+  authorization?: string
+  ca?: Buffer
+  cert?: Buffer
+  key?: Buffer
+  /** When to load them again. */
+  expires: number
+}
+
+/** Token and certificate files are rotated in place. */
+const REREAD_MS = 60_000
+const EXPIRY_MARGIN_MS = 10_000
+
+async function bytesOf(context: Context, data?: string, file?: string): Promise<Buffer | undefined> {
+  if (data) return Buffer.from(data, 'base64')
+  if (!file) return undefined
+  return readFile(file).catch((error: unknown) => {
+    throw brokenKubeconfig(`Context "${context.name}" names a file that cannot be read: ${messageOf(error)}.`, error)
+  })
+}
+
+/** The `auth-provider` entries that came before exec plugins. */
+async function providerAuthorization({ name, user }: Context): Promise<string | undefined> {
+  const authProvider = user['auth-provider']
+  if (!authProvider) return undefined
+  if (authProvider.name !== 'oidc') {
+    const why = `uses the auth-provider ${authProvider.name}, which kubectl has dropped too`
+    throw brokenKubeconfig(`Context "${name}" ${why}. Switch it to your cloud's exec plugin.`)
+  }
+  // Loaded on demand, because it takes about a second.
+  const { KubeConfig } = await import('@kubernetes/client-node')
+  const config = new KubeConfig()
+  // It renews the tokens in this object, and its OIDC library wants the issuer as a URL.
+  const issuer = URL.parse(authProvider.config?.['idp-issuer-url'] ?? '')
+  Object.assign(authProvider.config ?? {}, { 'idp-issuer-url': issuer })
+  config.loadFromClusterAndUser({ name, server: 'https://unused', skipTLSVerify: false }, { name, authProvider })
+  const options = { headers: {} as Record<string, string> }
+  await config.applyToHTTPSOptions(options).catch((error: unknown) => {
+    throw brokenKubeconfig(`Cannot renew the OIDC token of "${name}": ${messageOf(error)}. Log in again.`, error)
+  })
+  return options.headers.Authorization
+}
+
+export async function loadCredentials(context: Context): Promise<Credentials> {
+  const { cluster, user } = context
+  const [ca, cert, key, tokenFile] = await Promise.all([
+    bytesOf(context, cluster['certificate-authority-data'], cluster['certificate-authority']),
+    bytesOf(context, user['client-certificate-data'], user['client-certificate']),
+    bytesOf(context, user['client-key-data'], user['client-key']),
+    bytesOf(context, undefined, user.tokenFile),
+  ])
+  const token = tokenFile?.toString().trim() || user.token
+  const found = { ca, cert, key, expires: Date.now() + REREAD_MS }
+  if (token) return { ...found, authorization: `Bearer ${token}` }
+  if (user.username) {
+    const pair = Buffer.from(`${user.username}:${user.password ?? ''}`)
+    return { ...found, authorization: `Basic ${pair.toString('base64')}` }
+  }
+  if (!user.exec) return { ...found, authorization: await providerAuthorization(context) }
+  const status = await runExecPlugin(context, user.exec, ca)
+  return {
+    ca,
+    cert: status.clientCertificateData ? Buffer.from(status.clientCertificateData) : cert,
+    key: status.clientKeyData ? Buffer.from(status.clientKeyData) : key,
+    authorization: status.token ? `Bearer ${status.token}` : undefined,
+    // Without an expiry they last until the server refuses them.
+    expires: status.expirationTimestamp ? Date.parse(status.expirationTimestamp) - EXPIRY_MARGIN_MS : Infinity,
+  }
+}

@@ -1,0 +1,76 @@
+import type { V1ConfigMap } from '@kubernetes/client-node'
+import type { Model } from '@/lib/core/kube/objects'
+import { messageOf, Problem } from '@/lib/core/problem'
+import type { Caller } from '@/lib/server/auth/caller'
+import { listAll } from '@/lib/server/kube/list'
+import { httpStatusOf, type KubeCall, request } from '@/lib/server/kube/request'
+import { checkNewId, type Collection, idTaken, isRecordId, type Store, type Stored } from './record'
+
+type ConfigMap = Model<V1ConfigMap>
+
+const LABEL = 'trimtab.dev/collection'
+const KEY = 'record.json'
+
+/** A ConfigMap per record. A record's version is its resourceVersion. */
+export function configMapStore(portal: Caller, namespace: string, collection: Collection): Store {
+  const keeper = { ...portal, keepsRecords: true }
+  const path = `/api/v1/namespaces/${namespace}/configmaps`
+  const prefix = `trimtab-${collection}-`
+  const known = new Map<string, Stored>()
+
+  function recordOf({ metadata, data }: ConfigMap): Stored {
+    const id = metadata.name.slice(prefix.length)
+    const version = metadata.resourceVersion!
+    if (known.get(id)?.version !== version) known.set(id, { id, version, text: data?.[KEY] ?? '' })
+    return known.get(id)!
+  }
+
+  function bodyOf(id: string, text: string, resourceVersion?: string): ConfigMap {
+    const metadata = { name: prefix + id, resourceVersion, labels: { [LABEL]: collection } }
+    return { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { [KEY]: text } }
+  }
+
+  function failure(cause: unknown): Problem {
+    const message = `Cannot use Trimtab's records in the namespace ${namespace}: ${messageOf(cause)}`
+    return new Problem(503, 'store-unavailable', message, { cause })
+  }
+
+  /** Undefined when the server answers with one of `expected`. */
+  async function call(what: KubeCall, ...expected: number[]): Promise<ConfigMap | undefined> {
+    try {
+      return (await request<ConfigMap>(keeper, what)).body
+    } catch (error) {
+      if (expected.includes(httpStatusOf(error) ?? 0)) return undefined
+      throw failure(error)
+    }
+  }
+
+  return {
+    async create(id, text) {
+      checkNewId(id)
+      const made = await call({ method: 'POST', path, body: bodyOf(id, text) }, 409)
+      if (!made) throw idTaken(id)
+      return recordOf(made)
+    },
+    async get(id) {
+      const found = isRecordId(id) ? await call({ path: `${path}/${prefix}${id}` }, 404) : undefined
+      return found && recordOf(found)
+    },
+    async list() {
+      const query = { labelSelector: `${LABEL}=${collection}` }
+      const items = await listAll<ConfigMap>(keeper, { path, query }).catch((error) => Promise.reject(failure(error)))
+      return items.map(recordOf)
+    },
+    async replace(id, version, text) {
+      // The server would take an empty version as leave to overwrite.
+      if (!isRecordId(id) || !/^[1-9]\d*$/.test(version)) return undefined
+      const body = bodyOf(id, text, version)
+      const replaced = await call({ method: 'PUT', path: `${path}/${prefix}${id}`, body }, 404, 409)
+      return replaced && recordOf(replaced)
+    },
+    async remove(id) {
+      if (isRecordId(id)) await call({ method: 'DELETE', path: `${path}/${prefix}${id}` }, 404)
+      known.delete(id)
+    },
+  }
+}

@@ -1,0 +1,38 @@
+import { hkdfSync, randomBytes } from 'node:crypto'
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { CompactEncrypt, compactDecrypt } from 'jose'
+import { settingProblem, settings } from '@/lib/server/settings'
+import { folderProblem, writeDurably } from './durable-file'
+
+async function secret(): Promise<string> {
+  const { team, cookieKey, stateDir } = settings()
+  if (team) {
+    if (!cookieKey) throw settingProblem('cookieKey', '--team needs this. Make one with: openssl rand -hex 32')
+    return cookieKey
+  }
+  const file = join(stateDir, 'seal.key')
+  if (!existsSync(file)) await writeDurably(file, randomBytes(32).toString('hex'), () => !existsSync(file))
+  try {
+    return readFileSync(file, 'utf8').trim()
+  } catch (error) {
+    throw folderProblem(stateDir, error)
+  }
+}
+
+async function key(): Promise<Uint8Array> {
+  return new Uint8Array(hkdfSync('sha256', await secret(), '', 'trimtab seal 1', 32))
+}
+
+/** Encrypts and signs text for a record or a cookie, as a compact JWE. */
+export async function seal(text: string): Promise<string> {
+  return new CompactEncrypt(new TextEncoder().encode(text))
+    .setProtectedHeader({ alg: 'dir', enc: 'A256GCM' })
+    .encrypt(await key())
+}
+
+/** Undefined if the text was altered, or sealed with another key. */
+export async function unseal(sealed: string): Promise<string | undefined> {
+  const opened = await compactDecrypt(sealed, await key(), { keyManagementAlgorithms: ['dir'] }).catch(() => undefined)
+  return opened && new TextDecoder().decode(opened.plaintext)
+}
