@@ -1,19 +1,18 @@
 import { z } from 'zod'
 import type { KubeObject, ObjectRef } from '@/lib/core/kube/objects'
-import type { Problem } from '@/lib/core/problem'
 
 export const warningSchema = z.object({ code: z.string(), message: z.string(), needsConsent: z.boolean() }).extend({
   snippet: z.string().optional().describe('Text to copy: what to commit instead, or a command to run.'),
 })
 
-/** Part of the review's hash, so its message must hold nothing that moves with status. */
+/** The message of one that needs consent is part of the review's hash, so it must not move with status. */
 export type Warning = z.infer<typeof warningSchema>
 
 /** New values by JSON Pointer. A value replaces what is there whole; `undefined` removes it. */
 export type Edits = Record<string, unknown>
 
 interface Write {
-  /** The object's owners are known to leave this write alone, so none of them is warned about. */
+  /** Its ownerReferences are known to leave this write alone. Git, Helm or Terraform on the object itself still count. */
   ownersAgree?: boolean
   /** It rests on an earlier step, so the server cannot try it yet. */
   unverifiable?: boolean
@@ -28,6 +27,8 @@ export interface PatchStep extends Write {
   edits: Edits
   /** Write through `/scale`; the only edit is then `/spec/replicas`. */
   subresource?: 'scale'
+  /** A controller is meant to move these fields afterwards, so that is no reversion. */
+  transient?: boolean
 }
 
 export interface CreateStep extends Write {
@@ -50,16 +51,33 @@ export type WriteStep = PatchStep | CreateStep | DeleteStep
 export type Step = WriteStep | WaitStep
 
 /** One thing that is true once the cluster agrees. Stored with the change, so it holds no secret. */
-export type Check =
-  /** The workload has rolled out, with exactly `replicas` pods (or within a range) if given. */
-  | { type: 'rollout'; object: ObjectRef; replicas?: number | { min: number; max: number }; afterGeneration?: number }
-  /**
-   * The object exists and holds `holds`: objects match on the keys given, a list matches if each item given matches
-   * some item of it, `{}` matches any object, and null matches absence.
-   */
-  | { type: 'holds'; object: ObjectRef; holds: unknown; waiting: string; blocked?: Blocker[] }
-  | { type: 'gone'; object: ObjectRef; uid?: string }
+export type Check = RolloutCheck | HoldsCheck | { type: 'gone'; object: ObjectRef; uid?: string }
 
+/** The workload has rolled out, with exactly `replicas` pods (or within a range) if given. */
+export interface RolloutCheck {
+  type: 'rollout'
+  object: ObjectRef
+  replicas?: number | { min: number; max: number }
+  afterGeneration?: number
+  blocked?: Blocker[]
+  /** This outcome is not what was asked for: once it is reached, the change is blocked for this reason. */
+  shortfall?: string
+}
+
+export interface HoldsCheck {
+  type: 'holds'
+  object: ObjectRef
+  /**
+   * Objects match on the keys given, a list matches if each item given matches some item of it, `{}` matches any
+   * object, and null matches absence.
+   */
+  holds: unknown
+  /** What to say until then: "Waiting for the load balancer's address." */
+  waiting: string
+  blocked?: Blocker[]
+}
+
+/** A reason why an unmet check will stay unmet. */
 export interface Blocker {
   /** Where to look, if not at the check's own object. */
   object?: ObjectRef
@@ -93,5 +111,22 @@ export interface Plan {
   details?: Record<string, unknown>
 }
 
-/** What an owner contributes when it redirects a write to a field of its own. To refuse, it throws a {@link Problem}. */
+/** What an owner contributes when it redirects a write to a field of its own. To refuse, it throws a Problem. */
 export type Redirect = Pick<Plan, 'steps' | 'warnings' | 'effects' | 'expect'>
+
+export function notice(code: string, message: string, snippet?: string): Warning {
+  return { code, message, needsConsent: false, ...(snippet && { snippet }) }
+}
+
+export function consent(code: string, message: string, snippet?: string): Warning {
+  return { ...notice(code, message, snippet), needsConsent: true }
+}
+
+export function joinRedirects(...parts: Partial<Redirect>[]): Required<Redirect> {
+  return {
+    steps: parts.flatMap((part) => part.steps ?? []),
+    warnings: parts.flatMap((part) => part.warnings ?? []),
+    effects: parts.flatMap((part) => part.effects ?? []),
+    expect: parts.flatMap((part) => part.expect ?? []),
+  }
+}

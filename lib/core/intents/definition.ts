@@ -14,6 +14,8 @@ export interface IntentDefinition<Intent> {
   plan(intent: Intent, facts: Facts): Plan
   /** For plans whose undo is `{by: 'planner'}`. It must also cope with a change that stopped halfway. */
   undo?(memo: unknown, facts: Facts): Plan
+  /** Fills in what must not differ when the same change is finished later, such as its time. */
+  fix?(intent: Intent, now: number): Intent
   /** The intent as the history may show it, if it can hold secrets. */
   redact?(intent: Intent): Intent
 }

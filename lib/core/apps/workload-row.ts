@@ -1,0 +1,77 @@
+import { timeOf } from '@/lib/core/kube/duration'
+import { conditionOf, type KubeObject, type Workload } from '@/lib/core/kube/objects'
+import { type Row, rowOf } from '@/lib/core/kube/row'
+import { appKindOf } from '@/lib/core/owners/owners'
+
+interface Counts {
+  desired: number
+  ready: number
+}
+
+/** A workload, or an operator's resource, as the list of apps needs it. */
+export interface WorkloadRow extends Row, Counts {
+  apiVersion: string
+  kind: string
+  createdAt?: number
+  ownerUids?: string[]
+  image?: string
+  rolling: boolean
+  failure?: string
+}
+
+interface DaemonSetStatus {
+  desiredNumberScheduled?: number
+  numberReady?: number
+  updatedNumberScheduled?: number
+  currentNumberScheduled?: number
+}
+
+function statusOf(object: KubeObject): Workload['status'] & DaemonSetStatus {
+  return (object.status ?? {}) as Workload['status'] & DaemonSetStatus
+}
+
+export function countsOf(object: KubeObject): Counts {
+  const { desiredNumberScheduled, numberReady, readyReplicas } = statusOf(object)
+  const desired = (object as Workload).spec?.replicas ?? desiredNumberScheduled ?? 0
+  return { desired, ready: readyReplicas ?? numberReady ?? 0 }
+}
+
+/** True until the controller has seen the spec and exactly the wanted pods are up to date and ready. */
+export function isRolling(object: KubeObject): boolean {
+  const status = statusOf(object)
+  const { desired, ready } = countsOf(object)
+  const strategy = (object as Workload).spec?.updateStrategy
+  // These keep old pods on purpose.
+  const staged = strategy?.type === 'OnDelete' || Boolean(strategy?.rollingUpdate?.partition)
+  const updated = status.updatedReplicas ?? status.updatedNumberScheduled ?? 0
+  const present = status.replicas ?? status.currentNumberScheduled ?? 0
+  const seen = (status.observedGeneration ?? 0) >= (object.metadata.generation ?? 0)
+  return !seen || ready !== desired || present !== desired || (!staged && updated !== desired)
+}
+
+/** What the workload's own controller says is wrong. */
+export function workloadFailure(object: KubeObject): string | undefined {
+  const refused = conditionOf(object, 'ReplicaFailure')
+  const progress = conditionOf(object, 'Progressing')
+  if (refused?.status === 'True') return refused.message
+  return progress?.reason === 'ProgressDeadlineExceeded' ? progress.message : undefined
+}
+
+export function workloadRow(object: KubeObject): WorkloadRow {
+  const { uid, namespace, name, labels } = rowOf(object)
+  const described = appKindOf(object)?.describe(object)
+  return {
+    uid,
+    namespace,
+    name,
+    labels,
+    apiVersion: object.apiVersion,
+    kind: object.kind,
+    createdAt: timeOf(object.metadata.creationTimestamp),
+    ownerUids: object.metadata.ownerReferences?.map((owner) => owner.uid),
+    image: described ? undefined : (object as Workload).spec?.template?.spec?.containers[0]?.image,
+    ...countsOf(object),
+    rolling: !described && isRolling(object),
+    failure: described ? described.failure : workloadFailure(object),
+  }
+}

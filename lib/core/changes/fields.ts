@@ -1,0 +1,90 @@
+import { dequal } from 'dequal'
+import { type Access, kindOf } from '@/lib/core/kube/kinds'
+import type { KubeObject } from '@/lib/core/kube/objects'
+import { isRecord, pointer, valueAt } from '@/lib/core/kube/pointer'
+import type { Step, WriteStep } from './plan'
+
+export const RESTARTED_AT = pointer('spec', 'template', 'metadata', 'annotations', 'kubectl.kubernetes.io/restartedAt')
+
+export interface Field {
+  path: string
+  before?: unknown
+  after?: unknown
+}
+
+/** Fields that no manifest in Git would hold, so no owner minds them. */
+export function isBookkeeping({ path }: Field): boolean {
+  return path === RESTARTED_AT || path.startsWith(pointer('metadata', 'annotations', 'trimtab.dev/'))
+}
+
+/** An object as it could be created again: without status, and without what the server assigns. */
+export function manifestOf({ status, metadata, ...rest }: KubeObject): KubeObject {
+  const { name, namespace, labels, annotations, ownerReferences } = metadata
+  const { apiVersion, kind, ...content } = rest
+  return JSON.parse(
+    JSON.stringify({
+      apiVersion,
+      kind,
+      metadata: { name, namespace, labels, annotations, ownerReferences },
+      ...content,
+    }),
+  )
+}
+
+function contentOf(object: KubeObject): [string, unknown][] {
+  const { apiVersion, kind, metadata, ...content } = manifestOf(object)
+  const marks = Object.entries({ labels: metadata.labels, annotations: metadata.annotations })
+  return [
+    ...marks.map(([key, value]): [string, unknown] => [pointer('metadata', key), value]),
+    ...Object.entries(content).map(([key, value]): [string, unknown] => [pointer(key), value]),
+  ].filter(([, value]) => value !== undefined)
+}
+
+/** Each field that a step changes, secrets included. */
+export function fieldsOf(step: WriteStep): Field[] {
+  if (step.verb === 'create') return contentOf(step.object).map(([path, after]) => ({ path, after }))
+  if (step.verb === 'delete') return contentOf(step.object).map(([path, before]) => ({ path, before }))
+  return Object.entries(step.edits)
+    .map(([path, after]) => ({ path, before: valueAt(step.object, path), after: asJson(after) }))
+    .filter(({ before, after }) => !dequal(before, after))
+}
+
+function asJson(value: unknown): unknown {
+  return value === undefined || value === null ? undefined : JSON.parse(JSON.stringify(value))
+}
+
+/** Drops the edits, and then the patches, that change nothing. */
+export function withoutIdleSteps(steps: Step[]): Step[] {
+  const kept = steps.flatMap((step): Step[] => {
+    if (step.verb !== 'patch') return [step]
+    const fields = fieldsOf(step)
+    return fields.length > 0
+      ? [{ ...step, edits: Object.fromEntries(fields.map(({ path, after }) => [path, after])) }]
+      : []
+  })
+  return kept.some(isWrite) ? kept : []
+}
+
+export function isWrite(step: Step): step is WriteStep {
+  return step.verb !== 'wait'
+}
+
+export function accessFor(step: WriteStep): Access {
+  const { namespace, name } = step.object.metadata
+  const subresource = step.verb === 'patch' ? step.subresource : undefined
+  // RBAC cannot restrict a create by name.
+  return {
+    verb: step.verb,
+    kind: kindOf(step.object),
+    namespace,
+    name: step.verb === 'create' ? undefined : name,
+    subresource,
+  }
+}
+
+/** The JSON merge patch (RFC 7386) that turns one value into the other. */
+export function mergePatch(before: unknown, after: unknown): unknown {
+  if (!isRecord(before) || !isRecord(after)) return after ?? null
+  const keys = Object.keys({ ...before, ...after }).filter((key) => !dequal(before[key], after[key]))
+  return Object.fromEntries(keys.map((key) => [key, mergePatch(before[key], after[key])]))
+}

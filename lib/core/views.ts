@@ -1,0 +1,11 @@
+import type { Target } from '@/lib/core/intents/target'
+import type { Facts } from '@/lib/core/kube/facts'
+import { scalingView } from '@/lib/core/scaling/scaling-view'
+
+/** What pages show of one target. The server reads each as the caller, and keeps it live. */
+export const VIEWS = {
+  scaling: scalingView,
+} satisfies Record<string, (facts: Facts, target: Target) => unknown>
+
+export type ViewName = keyof typeof VIEWS
+export type View<Name extends ViewName> = ReturnType<(typeof VIEWS)[Name]>
