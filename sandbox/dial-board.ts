@@ -1,0 +1,54 @@
+import type { V1ConfigMap } from '@kubernetes/client-node'
+import type { Model, Pod } from '@/lib/core/kube/objects'
+import { dialKey, DIALS_CONFIG_MAP, type WorkloadDials, workloadDialsSchema } from '@/lib/core/sandbox/dials'
+import type { Api } from './kube/api'
+import { Mirror } from './kube/mirror'
+import { CONFIG_MAP } from './kube/types'
+
+/** On a workload whose template a fault dial has broken: the fault, and how to undo it. */
+export const FAULT_ANNOTATION = 'sandbox.trimtab.dev/fault'
+
+export interface Dialled {
+  kind: string
+  namespace: string
+  name: string
+}
+
+/** The dials of every namespace, as they stand. */
+export class DialBoard {
+  readonly maps: Mirror<Model<V1ConfigMap>>
+
+  constructor(world: { api: Api; signal: AbortSignal }) {
+    this.maps = new Mirror(world, CONFIG_MAP, { fieldSelector: `metadata.name=${DIALS_CONFIG_MAP}` })
+  }
+
+  /** A value that is not valid counts as no dials. */
+  of(workload: Dialled): WorkloadDials {
+    const value = this.maps.get(`${workload.namespace}/${DIALS_CONFIG_MAP}`)?.data?.[dialKey(workload)]
+    try {
+      return value ? workloadDialsSchema.parse(JSON.parse(value)) : {}
+    } catch {
+      return {}
+    }
+  }
+
+  /** The workloads that have dials in a namespace. Their kinds are in lower case. */
+  in(namespace: string): Dialled[] {
+    return Object.keys(this.maps.get(`${namespace}/${DIALS_CONFIG_MAP}`)?.data ?? {})
+      .filter((key) => key.includes('.'))
+      .map((key) => ({ namespace, kind: key.slice(0, key.indexOf('.')), name: key.slice(key.indexOf('.') + 1) }))
+  }
+
+  onChange(listener: (namespace: string) => void): void {
+    this.maps.onChange((now, before) => listener((now ?? before)!.metadata.namespace!))
+  }
+}
+
+/** The workload whose dials a pod follows. A pod without an owner has its own. */
+export function workloadOf({ metadata }: Pod): Dialled {
+  const { kind, name } = metadata.ownerReferences?.[0] ?? { kind: 'Pod', name: metadata.name }
+  const namespace = metadata.namespace!
+  const hash = metadata.labels?.['pod-template-hash']
+  if (kind === 'ReplicaSet' && hash) return { kind: 'Deployment', namespace, name: name.slice(0, -hash.length - 1) }
+  return { kind, namespace, name }
+}

@@ -1,0 +1,44 @@
+import type { Pod } from '@/lib/core/kube/objects'
+import { Mirror } from '@/sandbox/kube/mirror'
+import { POD } from '@/sandbox/kube/types'
+import type { World } from '@/sandbox/world'
+import { NODES, registerNodes } from './nodes'
+import { PodRun } from './pod-run'
+
+/** A pod with this annotation is left alone, even when it is deleted. */
+export const FROZEN = 'sandbox.trimtab.dev/frozen'
+
+/** The pods that the kubelet runs, by uid. */
+export type Runs = ReadonlyMap<string, PodRun>
+
+export async function startKubelet(world: World): Promise<Runs> {
+  const runs = new Map<string, PodRun>()
+  let started = 0
+
+  function forget(uid: string): void {
+    runs.get(uid)?.abandon()
+    runs.delete(uid)
+  }
+
+  function onPod(pod: Pod | undefined, before: Pod | undefined): void {
+    if (before && before.metadata.uid !== pod?.metadata.uid) forget(before.metadata.uid!)
+    if (!pod) return
+    const uid = pod.metadata.uid!
+    if (pod.metadata.annotations?.[FROZEN] !== undefined) return forget(uid)
+    if (!runs.has(uid)) runs.set(uid, new PodRun(world, pod, podIp(started++)))
+    runs.get(uid)!.update(pod)
+  }
+
+  await registerNodes(world, 1)
+  // A watch for each node, so that pods elsewhere cost nothing.
+  for (const node of NODES) new Mirror<Pod>(world, POD, { fieldSelector: `spec.nodeName=${node}` }).onChange(onPod)
+  world.dials.onChange((namespace) => {
+    for (const run of runs.values()) if (run.pod.metadata.namespace === namespace) run.wake()
+  })
+  world.signal.addEventListener('abort', () => [...runs.keys()].forEach(forget))
+  return runs
+}
+
+function podIp(index: number): string {
+  return `10.244.${Math.floor(index / 250) % 256}.${(index % 250) + 2}`
+}

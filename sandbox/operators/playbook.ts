@@ -1,0 +1,56 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { KubeObject } from '@/lib/core/kube/objects'
+import { messageOf } from '@/lib/core/problem'
+import { ignoring } from '@/sandbox/kube/api'
+import { timestamp } from '@/sandbox/kube/events'
+import { paced, type World } from '@/sandbox/world'
+import { isToldToFail } from './operator'
+
+/**
+ * One run of an Ansible operator, between the conditions that it writes. `tasks` gets the resource as it is by then,
+ * and resolves to the rest of the status.
+ */
+export async function runPlaybook<Resource extends KubeObject>(
+  world: World,
+  resource: Resource,
+  tasks: (resource: Resource) => Promise<object>,
+): Promise<void> {
+  const { api, signal } = world
+  const report = (conditions: [string, boolean, string, string?][], rest = {}): Promise<void> => {
+    const written = conditions.map(([type, holds, reason, message]) => {
+      return { type, status: holds ? 'True' : 'False', reason, message, lastTransitionTime: timestamp() }
+    })
+    return api.setStatus(resource, { ...rest, conditions: written }).catch(ignoring(404))
+  }
+  const doomed = isToldToFail(world, resource)
+  // Retries of a dialled failure leave it showing.
+  if (!doomed) {
+    await report([
+      ['Running', true, 'Running', 'Running reconciliation'],
+      ['Successful', false, ''],
+      ['Failure', false, ''],
+    ])
+  }
+  await sleep(paced(world, 1000), undefined, { signal })
+  const current = await api.find<Resource>(resource)
+  if (!current) return
+  try {
+    if (doomed) throw new Error('The task "Check the database connection" failed.')
+    const status = await tasks(current)
+    await report(
+      [
+        ['Running', true, 'Successful', 'Awaiting next reconciliation'],
+        ['Successful', true, 'Successful', 'Last reconciliation succeeded'],
+        ['Failure', false, ''],
+      ],
+      status,
+    )
+  } catch (error) {
+    await report([
+      ['Running', false, 'Running'],
+      ['Successful', false, ''],
+      ['Failure', true, 'Failed', messageOf(error)],
+    ])
+    throw error
+  }
+}

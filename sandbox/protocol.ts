@@ -1,0 +1,16 @@
+import type { ProblemData } from '@/lib/core/problem'
+import type { Connection } from './kube/api'
+import type { Pace } from './world'
+
+/** What `startSandbox` tells the supervisor. */
+export interface Settings {
+  dir: string
+  version: string
+  seed: boolean
+  pace: Pace
+  crds: string[]
+  standIns: boolean
+}
+
+/** What the supervisor tells `startSandbox`. */
+export type Report = { progress: string } | { ready: Connection } | { failed: ProblemData }
