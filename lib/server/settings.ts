@@ -22,6 +22,7 @@ const settingsSchema = z.object({
   host: z.string().default('127.0.0.1'),
   sandbox: toggle,
   sandboxVersion: z.string().optional(),
+  sandboxPace: z.enum(['real', 'fast']).default('real'),
   team: toggle,
   readOnly: toggle,
   noOpen: toggle,
@@ -57,7 +58,7 @@ const settingsSchema = z.object({
 export type Settings = z.output<typeof settingsSchema>
 export type SettingName = keyof Settings
 
-const WITHOUT_FLAG: SettingName[] = ['token', 'cookieKey', 'oidcClientSecret']
+const WITHOUT_FLAG: SettingName[] = ['token', 'sandboxPace', 'cookieKey', 'oidcClientSecret']
 
 function wordsOf(name: SettingName): string[] {
   return name === 'namespaces' ? ['namespace'] : name.split(/(?=[A-Z])/)

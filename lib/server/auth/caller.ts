@@ -2,7 +2,8 @@ import { Problem } from '@/lib/core/problem'
 import { type Clusters, clusters } from '@/lib/server/kube/clusters'
 import type { Connection } from '@/lib/server/kube/connection'
 import { settings } from '@/lib/server/settings'
-import { cookieOf, isLaunchToken, launchCookieName } from './launch-token'
+import { cookieOf } from './cookies'
+import { isLaunchToken, launchCookieName } from './launch-token'
 import { checkOrigin } from './origin'
 
 /** Who is asking, and of which cluster. Secrets sit behind functions, so no log or page can carry them off. */

@@ -1,7 +1,10 @@
 import { timingSafeEqual } from 'node:crypto'
-import { parseCookie } from 'cookie'
 import { digest } from '@/lib/server/kube/connection'
 import { settings } from '@/lib/server/settings'
+import { setCookie } from './cookies'
+import { ownOrigin } from './origin'
+
+const COOKIE_SECONDS = 30 * 24 * 3600
 
 export function isLaunchToken(given: string | undefined): boolean {
   const { token } = settings()
@@ -10,9 +13,10 @@ export function isLaunchToken(given: string | undefined): boolean {
 
 /** Browsers share cookies among a host's ports, so two Trimtabs need two names. */
 export function launchCookieName(headers: Headers): string {
-  return `trimtab-${URL.parse(`http://${headers.get('host')}`)?.port || 'token'}`
+  return `trimtab-${new URL(ownOrigin(headers)).port || 'token'}`
 }
 
-export function cookieOf(headers: Headers, name: string): string | undefined {
-  return parseCookie(headers.get('cookie') ?? '')[name]
+/** The Set-Cookie line for a browser that has shown the token. */
+export function launchCookie(headers: Headers, token: string): string {
+  return setCookie(launchCookieName(headers), token.trim(), COOKIE_SECONDS, ownOrigin(headers))
 }

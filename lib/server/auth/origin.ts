@@ -11,26 +11,30 @@ export function isLoopback(hostname: string): boolean {
   return hostname.toLowerCase() === 'localhost' || addressOf(hostname)?.range() === 'loopback'
 }
 
+function originAt(authority: string): string | undefined {
+  const { host, publicUrl, team } = settings()
+  if (publicUrl && URL.parse(`${new URL(publicUrl).protocol}//${authority}`)?.origin === publicUrl) return publicUrl
+  const url = URL.parse(`http://${authority}`)
+  if (!url || (team && publicUrl)) return undefined
+  const { hostname, origin } = url
+  const ours = isLoopback(hostname) || hostname === host.toLowerCase() || (!isLoopback(host) && addressOf(hostname))
+  return ours ? origin : undefined
+}
+
 /**
  * The origin that the browser is on, or a 403 if the Host is not Trimtab's. A page elsewhere can point a name of its
  * own at this machine, and would then count as the same origin.
  */
 export function ownOrigin(headers: Headers): string {
-  const { host, publicUrl, team } = settings()
-  const given = headers.get('host') ?? ''
-  if (publicUrl) {
-    const { protocol } = new URL(publicUrl)
-    const forwarded = team ? headers.get('x-forwarded-host')?.split(',')[0]?.trim() : undefined
-    if ([given, forwarded].some((name) => URL.parse(`${protocol}//${name}`)?.origin === publicUrl)) return publicUrl
-  }
-  const url = URL.parse(`http://${given}`)
-  if (url && !(team && publicUrl)) {
-    const { hostname } = url
-    if (isLoopback(hostname) || hostname === host.toLowerCase()) return url.origin
-    if (!isLoopback(host) && addressOf(hostname)) return url.origin
-  }
+  const { publicUrl, team } = settings()
+  const host = headers.get('host') ?? ''
+  const direct = originAt(host)
+  // Set by an ingress, and by Next when it fetches the page that an action redirects to.
+  const forwarded = originAt(headers.get('x-forwarded-host')?.split(',')[0]?.trim() ?? host)
+  const own = direct || team ? (forwarded ?? direct) : undefined
+  if (own) return own
   const advice = publicUrl ? `Open ${publicUrl}.` : 'Open the URL that it printed, or set --public-url.'
-  throw new Problem(403, 'wrong-host', `Trimtab does not answer to the host "${given}". ${advice}`)
+  throw new Problem(403, 'wrong-host', `Trimtab does not answer to the host "${host}". ${advice}`)
 }
 
 /** Browsers attach cookies to other sites' requests too, but name the true Origin on every write. */

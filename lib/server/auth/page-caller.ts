@@ -11,7 +11,7 @@ export async function pageCaller(cluster?: string): Promise<Caller> {
     return await resolveCaller({ headers: given, method: 'GET', cluster })
   } catch (error) {
     if (!isProblem(error) || error.status !== 401) throw error
-    redirect(signInPath(given.get(PATH_HEADER), error.code === 'signed-out' ? undefined : error.code))
+    redirect(signInPath(given.get(PATH_HEADER), error.code))
   }
 }
 

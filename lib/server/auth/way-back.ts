@@ -9,7 +9,7 @@ export function wayBack(asked: unknown): string {
   return url.pathname + url.search
 }
 
-export function signInPath(back: unknown, problem?: string): string {
-  const query = new URLSearchParams({ back: wayBack(back), ...(problem && { problem }) })
+export function signInPath(back: unknown, problem = 'signed-out'): string {
+  const query = new URLSearchParams({ back: wayBack(back), ...(problem !== 'signed-out' && { problem }) })
   return `/sign-in?${query}`
 }

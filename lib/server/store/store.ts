@@ -11,7 +11,7 @@ export type { Store, Stored } from './record'
 /** The sandbox's records end with its cluster. */
 export function recordsFolder(): string {
   const { stateDir, sandbox } = settings()
-  return sandbox ? join(stateDir, 'sandbox') : stateDir
+  return sandbox ? join(stateDir, 'sandbox', 'records') : stateDir
 }
 
 export function storeOf(collection: Collection): Store {

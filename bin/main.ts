@@ -1,0 +1,59 @@
+import { randomBytes } from 'node:crypto'
+import { isProblem, messageOf } from '@/lib/core/problem'
+import { contextCaller } from '@/lib/server/auth/caller'
+import { isLoopback } from '@/lib/server/auth/origin'
+import { clusters } from '@/lib/server/kube/clusters'
+import { discover } from '@/lib/server/kube/discovery'
+import { log } from '@/lib/server/log'
+import { parseSettings, settings } from '@/lib/server/settings'
+import { shutDown, shutDownOnSignals } from '@/lib/server/shutdown'
+import { variablesFrom } from './flags'
+import { wantsSandbox } from './mode'
+import { type App, listen } from './web-server'
+
+function say(line: string): void {
+  console.log(line)
+}
+
+async function announce(origin: string): Promise<void> {
+  const { team, sandbox, token = '', publicUrl = origin, readOnly, noOpen, host } = settings()
+  const url = team ? `${publicUrl}/` : `${publicUrl}/?${new URLSearchParams({ token })}`
+  say(`\nTrimtab is ready${readOnly ? ', read-only' : ''}. Open ${url}\n`)
+  if (!team && !isLoopback(host)) say('Anyone on the network who has this URL acts as you. To share, use --team.')
+  if (noOpen || !process.stdout.isTTY || (team && !sandbox)) return
+  const { default: open } = await import('open')
+  // Where there is no browser, the printed URL is enough.
+  await open(url).then(
+    (browser) => browser.on('error', () => {}),
+    () => {},
+  )
+}
+
+async function start(app: App): Promise<void> {
+  Object.assign(process.env, variablesFrom(process.argv.slice(2)))
+  const given = parseSettings(process.env)
+  log.level = given.logLevel ?? (given.team && !given.sandbox ? 'info' : 'error')
+  const sandboxed = wantsSandbox(given, say)
+  const server = await listen(given.host, given.port)
+  if (sandboxed) {
+    const { runSandbox } = await import('./sandbox')
+    Object.assign(process.env, await runSandbox(given, say))
+  }
+  process.env.TRIMTAB_TOKEN = given.token ?? randomBytes(24).toString('base64url')
+  // This fixes the settings and the kubeconfig's paths, before serving changes the working folder.
+  const caller = contextCaller(clusters())
+  await server.serve(app)
+  await announce(server.origin)
+  // A cluster that is down may come back, and the kubeconfig may have others.
+  await discover(caller).catch((error: unknown) => console.error(`trimtab: ${messageOf(error)}`))
+}
+
+export async function main(app: App): Promise<void> {
+  shutDownOnSignals()
+  try {
+    await start(app)
+  } catch (error) {
+    console.error('trimtab:', isProblem(error) ? error.message : error)
+    await shutDown(1)
+  }
+}

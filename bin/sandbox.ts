@@ -1,0 +1,20 @@
+import { rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { SANDBOX_VERSIONS } from '@/lib/core/sandbox/dials'
+import type { Settings } from '@/lib/server/settings'
+import { onShutdown } from '@/lib/server/shutdown'
+import { startSandbox } from '@/sandbox/start'
+
+/** Starts the sandbox, and returns the variables that point Trimtab at it. */
+export async function runSandbox(given: Settings, say: (line: string) => void): Promise<Record<string, string>> {
+  const dir = join(given.stateDir, 'sandbox')
+  // 1.29 and v1.29.4 both mean 1.29.4.
+  const asked = given.sandboxVersion?.replace(/^v/i, '')
+  const version = SANDBOX_VERSIONS.find((known) => known.startsWith(`${asked}.`)) ?? asked
+  const sandbox = await startSandbox({ dir, version, pace: given.sandboxPace, onProgress: say })
+  onShutdown(sandbox.stop)
+  // They tell of a cluster that is gone.
+  await rm(join(dir, 'records'), { recursive: true, force: true })
+  say(`For kubectl: export KUBECONFIG=${sandbox.kubeconfig}`)
+  return { TRIMTAB_SANDBOX: 'true', TRIMTAB_KUBECONFIG: sandbox.kubeconfig }
+}

@@ -1,0 +1,6 @@
+import { takeOverFromNpm } from './run.js'
+import { build } from './set-up.js'
+
+await build()
+takeOverFromNpm()
+await import('../bin/trimtab.js')
