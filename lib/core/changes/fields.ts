@@ -1,8 +1,8 @@
 import { dequal } from 'dequal'
 import { type Access, kindOf } from '@/lib/core/kube/kinds'
 import type { KubeObject } from '@/lib/core/kube/objects'
-import { isRecord, pointer, valueAt } from '@/lib/core/kube/pointer'
-import type { Step, WriteStep } from './plan'
+import { isRecord, keysOf, pointer, valueAt } from '@/lib/core/kube/pointer'
+import type { PatchStep, Step, WriteStep } from './plan'
 
 export const RESTARTED_AT = pointer('spec', 'template', 'metadata', 'annotations', 'kubectl.kubernetes.io/restartedAt')
 
@@ -87,4 +87,21 @@ export function mergePatch(before: unknown, after: unknown): unknown {
   if (!isRecord(before) || !isRecord(after)) return after ?? null
   const keys = Object.keys({ ...before, ...after }).filter((key) => !dequal(before[key], after[key]))
   return Object.fromEntries(keys.map((key) => [key, mergePatch(before[key], after[key])]))
+}
+
+/** A path up to its first list. A merge patch replaces a list whole, so that much is really written. */
+export function writtenPath(object: KubeObject, path: string): string {
+  return parentsOf(path).find((parent) => Array.isArray(valueAt(object, parent))) ?? path
+}
+
+/** The outermost maps that a patch has to make on its way to its fields. */
+export function madeParents({ object, edits }: PatchStep): string[] {
+  const paths = Object.keys(edits).filter((path) => !path.startsWith('/metadata'))
+  const made = paths.flatMap((path) => parentsOf(path).find((parent) => valueAt(object, parent) === undefined) ?? [])
+  return [...new Set(made)]
+}
+
+function parentsOf(path: string): string[] {
+  const keys = keysOf(path)
+  return keys.slice(0, -1).map((_, index) => pointer(...keys.slice(0, index + 1)))
 }

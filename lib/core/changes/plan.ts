@@ -89,8 +89,8 @@ export interface Blocker {
 export type Undo =
   /** Put back every field, delete what was created, and create what was deleted. Not for secret values. */
   | { by: 'inverse'; expect?: Check[] }
-  /** The intent's own `undo` planner, which is given `memo`. */
-  | { by: 'planner'; memo: unknown }
+  /** The intent's own `undo` planner, which is given `memo`. `type` names that intent once an undo is undone. */
+  | { by: 'planner'; memo: unknown; type?: string }
   | { by: 'nothing'; why: string }
 
 export interface Plan {

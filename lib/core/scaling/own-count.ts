@@ -26,7 +26,7 @@ export function countStep(facts: Facts, { object, path }: Scaled, count: number)
   return { verb: 'patch', object, edits: { [path]: count }, ...(viaScale && { subresource: 'scale' }) }
 }
 
-function volumeLoss({ object, path }: Scaled, to: number): Partial<Redirect> {
+export function volumeLoss({ object, path }: Scaled, to: number): Partial<Redirect> {
   const deletes = valueAt(object, '/spec/persistentVolumeClaimRetentionPolicy/whenScaled') === 'Delete'
   if (!deletes || to >= countOf({ object, path })) return {}
   const message = `${nameOf(object)} deletes the volumes of the pods that go. Undo cannot bring their data back.`

@@ -1,0 +1,4 @@
+import { getOpenApi } from '@/lib/server/api/openapi'
+import { serve } from '@/lib/server/api/operation'
+
+export const GET = serve(getOpenApi)

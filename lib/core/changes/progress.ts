@@ -1,0 +1,19 @@
+import type { Change } from './change'
+
+type Progress = Pick<Change, 'state' | 'steps' | 'undoable'>
+
+export function isUnderWay({ state }: Pick<Change, 'state'>): boolean {
+  return state === 'applying' || state === 'converging'
+}
+
+export function hasWritten({ steps }: Pick<Change, 'steps'>): boolean {
+  return steps.some(({ verb, state }) => verb !== 'wait' && state !== 'pending')
+}
+
+export function canFinish({ state }: Pick<Change, 'state'>): boolean {
+  return state === 'interrupted' || state === 'failed'
+}
+
+export function canUndo(change: Progress): boolean {
+  return change.undoable && change.state !== 'applying' && hasWritten(change)
+}

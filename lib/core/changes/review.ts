@@ -1,0 +1,45 @@
+import { z } from 'zod'
+import { warningSchema } from './plan'
+
+export const refSchema = z.object({ apiVersion: z.string(), kind: z.string(), namespace: z.string(), name: z.string() })
+
+const fieldSchema = z.object({
+  path: z.string().describe('A JSON Pointer.'),
+  before: z.unknown().optional().describe('Omitted means absent.'),
+  after: z.unknown().optional().describe('Omitted means absent.'),
+})
+
+export const reviewStepSchema = z.object({
+  verb: z.enum(['create', 'patch', 'delete', 'wait']),
+  object: refSchema,
+  verified: z.boolean().describe('The API server accepted it in a dry run.'),
+  fields: z.array(fieldSchema),
+})
+
+const ownerSchema = refSchema.partial({ apiVersion: true, namespace: true }).extend({
+  writes: z.boolean().describe('A step writes to this object.'),
+  unreadable: z.boolean().optional(),
+})
+
+export const reviewSchema = z.object({
+  summary: z.string(),
+  owners: z.array(ownerSchema).describe('The object, then each owner above it, in or outside the cluster.'),
+  steps: z.array(reviewStepSchema),
+  warnings: z.array(warningSchema),
+  effects: z.array(z.string()),
+  commands: z.array(z.string()).describe('The same change with kubectl.'),
+  undoable: z.boolean(),
+  whyNotUndoable: z.string().optional(),
+  reviewHash: z.string(),
+  details: z.record(z.string(), z.unknown()).optional(),
+  denied: z.string().optional().describe('Why the caller may not apply it.'),
+})
+
+export type Review = z.infer<typeof reviewSchema>
+export type ReviewStep = z.infer<typeof reviewStepSchema>
+
+/** What a person answers to a review. */
+export interface Consent {
+  accept?: string[]
+  reviewHash?: string
+}

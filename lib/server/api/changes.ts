@@ -1,0 +1,60 @@
+import { z } from 'zod'
+import { changeSchema, publicChange } from '@/lib/core/changes/change'
+import { type Review, reviewSchema } from '@/lib/core/changes/review'
+import { consentFields } from '@/lib/core/intents/definition'
+import { intentSchema } from '@/lib/core/intents/intents'
+import { applyIntent } from '@/lib/server/changes/apply-intent'
+import { finishChange, reviewFinish } from '@/lib/server/changes/finish'
+import { getChange, listChanges } from '@/lib/server/changes/history'
+import { checkPermitted, type Reviewed, reviewIntent } from '@/lib/server/changes/review-intent'
+import { flagSchema, namespaceFilter, operation } from './operation'
+
+export const dryRunQuery = { dryRun: flagSchema.describe('Return the review alone, and write nothing.') }
+export const changeOrReview = z.union([changeSchema, reviewSchema])
+
+export function permittedReview(reviewed: Reviewed): Review {
+  checkPermitted(reviewed)
+  return reviewed.review
+}
+
+export const postChange = operation({
+  method: 'POST',
+  path: '/changes',
+  summary: 'Review or apply an intent',
+  query: dryRunQuery,
+  body: intentSchema,
+  reply: changeOrReview,
+  handle: ({ caller, query, body }) =>
+    query.dryRun ? reviewIntent(caller, body).then(permittedReview) : applyIntent(caller, body),
+})
+
+export const getChanges = operation({
+  method: 'GET',
+  path: '/changes',
+  summary: 'List changes, newest first',
+  query: { namespace: namespaceFilter },
+  reply: z.object({ changes: z.array(changeSchema), unreadable: z.array(z.string()) }),
+  async handle({ caller, query: { namespace } }) {
+    const { changes, faults } = await listChanges(caller, (change) => !namespace || change.namespace === namespace)
+    return { changes: changes.map(publicChange), unreadable: faults }
+  },
+})
+
+export const getOneChange = operation({
+  method: 'GET',
+  path: '/changes/{id}',
+  summary: 'Read one change, with its present state',
+  reply: changeSchema,
+  handle: ({ caller, id }) => getChange(caller, id).then(publicChange),
+})
+
+export const postFinish = operation({
+  method: 'POST',
+  path: '/changes/{id}/finish',
+  summary: 'Review or write what remains of an interrupted or failed change',
+  query: dryRunQuery,
+  body: z.strictObject(consentFields),
+  reply: changeOrReview,
+  handle: ({ caller, query, body, id }) =>
+    query.dryRun ? reviewFinish(caller, id).then(permittedReview) : finishChange(caller, id, body),
+})

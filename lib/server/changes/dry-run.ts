@@ -1,0 +1,63 @@
+import { fieldsOf } from '@/lib/core/changes/fields'
+import { notKept } from '@/lib/core/changes/kept'
+import { notice, type Warning, type WriteStep } from '@/lib/core/changes/plan'
+import { HIDDEN, secretsIn } from '@/lib/core/changes/redact'
+import { type KubeObject, nameOf } from '@/lib/core/kube/objects'
+import { dotted } from '@/lib/core/kube/pointer'
+import { isProblem, Problem } from '@/lib/core/problem'
+import type { Caller } from '@/lib/server/auth/caller'
+import { httpStatusOf } from '@/lib/server/kube/request'
+import { sendStep } from './send-step'
+
+/** The server quotes values in its refusals. */
+function withoutSecrets(text: string, step: WriteStep): string {
+  const secrets = secretsIn(step.object.kind, [...fieldsOf(step), { path: '', after: step.object }])
+  return secrets.reduce((clean, secret) => clean.replaceAll(JSON.stringify(secret), `"${HIDDEN}"`), text)
+}
+
+/** Permission was checked beforehand, so a 403 here is admission's: a quota, Pod Security or a policy. */
+export function refusalOf(error: unknown, step: WriteStep): unknown {
+  const status = httpStatusOf(error)
+  if (!isProblem(error) || !status || status === 401 || error.status === 503) return error
+  const message = `The cluster refused to ${step.verb} ${nameOf(step.object)}: ${withoutSecrets(error.message, step)}`
+  const byRbac = status === 403 && / cannot \w+ resource /.test(error.message)
+  return status === 403 && !byRbac
+    ? new Problem(422, 'refused', message)
+    : new Problem(error.status, error.code, message)
+}
+
+/** Has the API server try a step, and checks that its reply holds what was sent. */
+export async function dryRun(caller: Caller, step: WriteStep): Promise<Warning[]> {
+  const { reply, warnings } = await sendStep(caller, step, 'dry').catch((error: unknown) =>
+    Promise.reject(refusalOf(error, step)),
+  )
+  const differences = step.verb === 'delete' ? [] : notKept(fieldsOf(step), reply)
+  const dropped = differences.find((difference) => difference.dropped)
+  const name = nameOf(step.object)
+  if (dropped) {
+    const message = `This cluster does not support ${dotted(dropped.path)} on ${name}: its API server drops that field.`
+    throw new Problem(422, 'unsupported-field', `${message} A newer version may have it.`)
+  }
+  return [
+    ...differences.map(({ path }) =>
+      notice('server-adjusts', `The cluster will store another value in ${dotted(path)} of ${name}.`),
+    ),
+    ...warnings.map((text) => notice('server-warning', `The API server warns: ${withoutSecrets(text, step)}`)),
+  ]
+}
+
+/** Tries an object that a controller would make later, such as a Deployment's pod. */
+export async function tryOut(caller: Caller, object: KubeObject): Promise<Warning[]> {
+  const step = { verb: 'create', object } as const
+  try {
+    await sendStep(caller, step, 'dry')
+    return []
+  } catch (error) {
+    const refusal = refusalOf(error, step)
+    if (!isProblem(refusal) || refusal.status === 503 || refusal.status === 401) throw refusal
+    const kind = object.kind.toLowerCase()
+    if (refusal.status === 403)
+      return [notice(`${kind}-untried`, `You may not create a ${kind} yourself, so none was tried.`)]
+    return [notice(`${kind}-refused`, `A trial ${kind} was refused. ${refusal.message.replace(/^.*?: /, '')}`)]
+  }
+}

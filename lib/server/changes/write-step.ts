@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { dequal } from 'dequal'
+import type { RecordStep } from '@/lib/core/changes/change'
+import { fieldsOf, writtenPath } from '@/lib/core/changes/fields'
+import { notKept } from '@/lib/core/changes/kept'
+import type { PatchStep, WriteStep } from '@/lib/core/changes/plan'
+import { redact, redactField } from '@/lib/core/changes/redact'
+import { type KubeObject, nameOf, refOf } from '@/lib/core/kube/objects'
+import { dotted, valueAt } from '@/lib/core/kube/pointer'
+import { isProblem, Problem } from '@/lib/core/problem'
+import type { Caller } from '@/lib/server/auth/caller'
+import { httpStatusOf } from '@/lib/server/kube/request'
+import { refusalOf } from './dry-run'
+import { reread, sendStep } from './send-step'
+
+const ATTEMPTS = 12
+const UNSURE_PAUSE_MS = 500
+
+/** Whether the cluster shows a step as written. Secret values are compared as hidden. */
+export function hasLanded(step: Pick<RecordStep, 'verb' | 'uid' | 'fields'>, live: KubeObject | undefined): boolean {
+  if (step.verb === 'delete') return !live || live.metadata.uid !== step.uid || Boolean(live.metadata.deletionTimestamp)
+  if (!live) return false
+  if (step.verb === 'create') return live.metadata.managedFields?.some(({ manager }) => manager === 'trimtab') !== false
+  const shown = redact(live.kind, live)
+  const moved = step.fields.every(({ path, before }) => !dequal(valueAt(shown, path), before))
+  return live.metadata.uid === step.uid && moved && notKept(step.fields, shown).length === 0
+}
+
+function landed(step: WriteStep, live: KubeObject | undefined): boolean {
+  const fields = fieldsOf(step)
+  const { verb, object } = step
+  if (verb === 'patch' && live?.metadata.uid === object.metadata.uid) {
+    if (fields.every(({ path, after }) => dequal(valueAt(live, path), after))) return true
+  }
+  return hasLanded(
+    { verb, uid: object.metadata.uid, fields: fields.map((field) => redactField(object.kind, field)) },
+    live,
+  )
+}
+
+/** Status updates move the version too, so a conflict counts only if what is edited has changed. */
+function rebased(step: PatchStep, live: KubeObject | undefined): PatchStep {
+  const name = nameOf(step.object)
+  if (!live || live.metadata.uid !== step.object.metadata.uid) {
+    throw new Problem(409, 'review-changed', `${name} was deleted just now.`)
+  }
+  const paths = Object.keys(step.edits).map((path) => writtenPath(step.object, path))
+  const moved = paths.find((path) => !dequal(valueAt(live, path), valueAt(step.object, path)))
+  if (moved)
+    throw new Problem(409, 'review-changed', `Someone changed ${dotted(moved)} of ${name} just now. Review it again.`)
+  return { ...step, object: live }
+}
+
+export function isUnreachable(error: unknown): boolean {
+  return isProblem(error) && error.status === 503
+}
+
+/**
+ * Writes a step at most once, and returns the object as it then is. When a reply is lost, the cluster is asked what
+ * happened; a 503 from here means that it could not be asked either.
+ */
+export async function writeStep(caller: Caller, planned: WriteStep): Promise<KubeObject | undefined> {
+  let step = planned
+  let unsure = false
+  for (let attempt = 1; ; attempt++) {
+    try {
+      if (attempt > 1) {
+        const live = await reread(caller, refOf(step.object), step.verb === 'patch' ? step.subresource : undefined)
+        if ((unsure || step.verb === 'delete') && landed(step, live)) return live
+        if (step.verb === 'patch') step = rebased(step, live)
+      }
+      return (await sendStep(caller, step, 'real')).reply
+    } catch (error) {
+      const status = httpStatusOf(error)
+      if (step.verb === 'delete' && status === 404) return undefined
+      const lost = isUnreachable(error) || status === 500
+      const raced = status === 409 && (step.verb !== 'create' || unsure)
+      if (attempt === ATTEMPTS || !(lost || raced)) throw refusalOf(error, step)
+      unsure ||= lost
+      if (lost) await sleep(UNSURE_PAUSE_MS)
+    }
+  }
+}

@@ -1,0 +1,53 @@
+// Makes changes as the routes and actions do, against a real control plane.
+import type { ChangeState } from '@/lib/core/changes/change'
+import { intentSchema } from '@/lib/core/intents/intents'
+import { parseInput } from '@/lib/core/problem'
+import { type ViewName, VIEWS } from '@/lib/core/views'
+import { permittedReview } from '@/lib/server/api/changes'
+import { applyIntent } from '@/lib/server/changes/apply-intent'
+import { gather } from '@/lib/server/changes/gather'
+import { getChange } from '@/lib/server/changes/history'
+import { reviewIntent } from '@/lib/server/changes/review-intent'
+import { callerFor } from './caller'
+import { eventually } from './cluster'
+
+export function targetOf({ apiVersion, kind, metadata: { namespace, name } }: any) {
+  return { apiVersion, kind, namespace, name }
+}
+
+/** Trimtab as the user of a kubeconfig. Refusals are thrown Problems. */
+export async function portalFor(kubeconfig: string) {
+  const caller = await callerFor(kubeconfig)
+  const review = async (intent: object) => permittedReview(await reviewIntent(caller, parseInput(intentSchema, intent)))
+  const apply = async (intent: object) => applyIntent(caller, parseInput(intentSchema, intent))
+
+  /** Waits for a change to reach a state. */
+  const reaches = ({ id }: { id: string }, state: ChangeState = 'done') =>
+    eventually(async () => {
+      const change = await getChange(caller, id)
+      if (change.state !== state)
+        throw new Error(`"${change.summary}" is ${change.state}, not ${state}: ${change.message}`)
+      return change
+    })
+
+  /** Reviews, consents to every warning, applies with the review's hash, and waits. */
+  async function change(intent: object, state?: ChangeState) {
+    const { warnings, reviewHash } = await review(intent)
+    return reaches(await apply({ ...intent, reviewHash, accept: warnings.map(({ code }) => code) }), state)
+  }
+
+  return {
+    caller,
+    review,
+    apply,
+    reaches,
+    change,
+    undo: ({ id }: { id: string }, state?: ChangeState) => change({ type: 'undo', change: id }, state),
+    view: <Name extends ViewName>(name: Name, object: any) =>
+      gather(
+        caller,
+        (facts) =>
+          VIEWS[name](facts, 'metadata' in object ? targetOf(object) : object) as ReturnType<(typeof VIEWS)[Name]>,
+      ),
+  }
+}
