@@ -1,0 +1,11 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
+import type { Imported } from '@/lib/core/autoscaling/formats/checked'
+import { importAutoscalers } from '@/lib/core/autoscaling/formats/import'
+import { checkFileSize } from '@/lib/core/autoscaling/limits'
+import { parseHcl } from './hcl'
+
+/** Decodes as a browser does, so the UTF-16 that PowerShell writes reads like UTF-8. */
+export async function importFile(bytes: Uint8Array): Promise<Imported> {
+  checkFileSize(bytes.length)
+  return importAutoscalers(legacyHookDecode(bytes), parseHcl)
+}
