@@ -10,7 +10,7 @@ import { Programs } from './control-plane/programs'
 import { installCrds } from './crds/install'
 import { DialBoard } from './dial-board'
 import { Api, type Connection } from './kube/api'
-import { CONFIG_MAP, NAMESPACE } from './kube/types'
+import { CONFIG_MAP, NAMESPACE, SERVICE_ACCOUNT } from './kube/types'
 import type { Settings } from './protocol'
 import { seed } from './seed/seed'
 import { startStandIns } from './stand-ins'
@@ -55,13 +55,13 @@ export class Cluster {
     this.programs.start('etcd')
     this.programs.start('kube-apiserver')
     await until('the API server', signal, () => api.request('GET', '/readyz'))
-    // The garbage collector looks for new kinds only every 30 s, so the CRDs come first.
+    // The controller manager looks for new APIs only every 30 s, so they all come first.
     await installCrds(this.world, settings.crds)
+    await api.create({ ...NAMESPACE, metadata: { name: SANDBOX_NAMESPACE } })
+    if (settings.standIns) await startStandIns(this.world)
     this.programs.start('kube-controller-manager')
     this.programs.start('kube-scheduler')
-    if (settings.standIns) await startStandIns(this.world)
-    await api.create({ ...NAMESPACE, metadata: { name: SANDBOX_NAMESPACE } })
-    const account = { apiVersion: 'v1', kind: 'ServiceAccount', namespace: SANDBOX_NAMESPACE, name: 'default' }
+    const account = { ...SERVICE_ACCOUNT, namespace: SANDBOX_NAMESPACE, name: 'default' }
     await until('the controller manager', signal, () => api.find(account))
     if (settings.seed) {
       progress('Installing the example apps')

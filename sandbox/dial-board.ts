@@ -5,7 +5,7 @@ import type { Api } from './kube/api'
 import { Mirror } from './kube/mirror'
 import { CONFIG_MAP } from './kube/types'
 
-/** On a workload whose template a fault dial has broken: the fault, and how to undo it. */
+/** On a workload whose template a fault dial has broken: the fault's name. */
 export const FAULT_ANNOTATION = 'sandbox.trimtab.dev/fault'
 
 export interface Dialled {

@@ -1,10 +1,25 @@
+import { startFaults } from './faults/faults'
 import { startKubelet } from './kubelet/kubelet'
 import { startProvisioner } from './kubelet/provisioner'
+import { startMetrics } from './metrics/metrics'
+import { startLoadBalancer } from './network/load-balancer'
+import { startRouter } from './network/router'
 import { startAwxOperator } from './operators/awx'
+import { startKeda } from './operators/keda'
+import { startNooBaaOperator } from './operators/noobaa'
+import { startStorageClusterOperator } from './operators/storage-cluster'
+import { startTowerOperator } from './operators/tower'
 import type { World } from './world'
 
 /** Starts everything that plays a part which would need containers. */
 export async function startStandIns(world: World): Promise<void> {
-  await Promise.all([startKubelet(world), startProvisioner(world)])
+  const [runs] = await Promise.all([startKubelet(world), startProvisioner(world), startRouter(world)])
+  await startMetrics(world, runs)
+  startFaults(world, runs)
+  startLoadBalancer(world)
   startAwxOperator(world)
+  startTowerOperator(world)
+  startNooBaaOperator(world)
+  startStorageClusterOperator(world)
+  startKeda(world)
 }

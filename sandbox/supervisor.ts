@@ -10,6 +10,8 @@ import { loopback } from './control-plane/flags'
 import { freePorts } from './control-plane/ports'
 import type { Report, Settings } from './protocol'
 
+const DATA = 'cluster-data'
+
 let claimed: string | undefined
 let cluster: Cluster | undefined
 let ready = false
@@ -25,7 +27,7 @@ function progress(line: string): void {
 async function shutDown(): Promise<void> {
   await cluster?.stop()
   if (claimed) {
-    for (const name of ['run', 'kubeconfig']) rmSync(join(claimed, name), { recursive: true, force: true })
+    for (const name of [DATA, 'kubeconfig']) rmSync(join(claimed, name), { recursive: true, force: true })
     release(claimed)
   }
   process.exit()
@@ -38,7 +40,7 @@ async function fail(error: unknown): Promise<void> {
 }
 
 async function prepare(settings: Settings): Promise<Site> {
-  const folder = join(settings.dir, 'run')
+  const folder = join(settings.dir, DATA)
   truncateSync(join(settings.dir, 'supervisor.log'))
   rmSync(folder, { recursive: true, force: true })
   mkdirSync(folder, { mode: 0o700 })

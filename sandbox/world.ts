@@ -1,3 +1,4 @@
+import type { KubeObject } from '@/lib/core/kube/objects'
 import type { DialBoard } from './dial-board'
 import type { Api } from './kube/api'
 
@@ -19,4 +20,9 @@ const FAST_FORWARD = 15
 /** How long something that takes `ms` at the real pace takes in this world. */
 export function paced({ pace }: World, ms: number): number {
   return pace === 'fast' ? ms / FAST_FORWARD : ms
+}
+
+/** The kubelet, the load balancer and the router leave an object with this annotation alone. */
+export function isFrozen({ metadata }: KubeObject): boolean {
+  return metadata.annotations?.['sandbox.trimtab.dev/frozen'] !== undefined
 }

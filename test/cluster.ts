@@ -8,7 +8,7 @@ import { parse } from 'yaml'
 import { dialKey, DIALS_CONFIG_MAP, type WorkloadDials } from '../lib/core/sandbox/dials'
 import { writeKubeconfig } from '../sandbox/control-plane/credentials'
 import { Api, ignoring, type Locator, type PatchOptions, type Type } from '../sandbox/kube/api'
-import { CONFIG_MAP, NAMESPACE, POD } from '../sandbox/kube/types'
+import { CONFIG_MAP, NAMESPACE, POD, SERVICE_ACCOUNT } from '../sandbox/kube/types'
 import { type SandboxOptions, startSandbox } from '../sandbox/start'
 
 export * from '../sandbox/kube/types'
@@ -63,14 +63,14 @@ export class TestCluster extends Api {
   async namespace(prefix = 'test', labels?: Record<string, string>) {
     const name = `${prefix}-${randomBytes(3).toString('hex')}`
     await this.create({ ...NAMESPACE, metadata: { name, labels } })
-    await this.create({ ...ACCOUNT, metadata: { namespace: name, name: 'default' } }).catch(ignoring(409))
+    await this.create({ ...SERVICE_ACCOUNT, metadata: { namespace: name, name: 'default' } }).catch(ignoring(409))
     return name
   }
 
   /** A ServiceAccount that has these rules in the namespace, or with `clusterWide` everywhere. */
   async user(namespace: string, rules: Rule[], { clusterWide = false } = {}) {
     const name = `user-${randomBytes(3).toString('hex')}`
-    const account = await this.create({ ...ACCOUNT, metadata: { namespace, name } })
+    const account = await this.create({ ...SERVICE_ACCOUNT, metadata: { namespace, name } })
     const subject = { kind: 'ServiceAccount', namespace, name }
     const binding = await this.grant(subject, clusterWide ? undefined : namespace, rules)
     const { status } = await this.request('POST', `${await this.path(account)}/token`, { spec: {} })
@@ -136,8 +136,6 @@ export class TestCluster extends Api {
     })
   }
 }
-
-const ACCOUNT = { apiVersion: 'v1', kind: 'ServiceAccount' }
 
 /** The admin's client for a kubeconfig: by default, that of the sandbox which the control-plane tests share. */
 export function connect(kubeconfig = process.env.TRIMTAB_TEST_KUBECONFIG) {

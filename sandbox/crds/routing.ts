@@ -1,4 +1,4 @@
-import { GATEWAY, HTTP_ROUTE, ROUTE } from '@/sandbox/kube/types'
+import { GATEWAY, GATEWAY_CLASS, HTTP_ROUTE, ROUTE } from '@/sandbox/kube/types'
 import { anything, crd, defaulted, each, fields, integer, listOf, oneOf, port, type Schema, text } from './schema'
 
 const LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?'
@@ -107,8 +107,9 @@ export const ROUTING_CRDS = [
     plural: 'gateways',
     spec: fields({ gatewayClassName: text, listeners: listOf(listener) }, 'gatewayClassName', 'listeners'),
   }),
-  crd(
-    { ...GATEWAY, kind: 'GatewayClass' },
-    { plural: 'gatewayclasses', scope: 'Cluster', spec: fields({ controllerName: text }, 'controllerName') },
-  ),
+  crd(GATEWAY_CLASS, {
+    plural: 'gatewayclasses',
+    scope: 'Cluster',
+    spec: fields({ controllerName: text }, 'controllerName'),
+  }),
 ]

@@ -1,7 +1,8 @@
 import { dequal } from 'dequal'
 import type { KubeObject } from '@/lib/core/kube/objects'
 import { FAULT_ANNOTATION } from '@/sandbox/dial-board'
-import type { Api } from './api'
+import { type Api, ignoring } from './api'
+import { timestamp } from './events'
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration'
 
@@ -46,4 +47,12 @@ function withDeletions(desired: unknown, last: unknown): unknown {
 
 function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
+}
+
+/** Writes a status unless the object has it already. Each condition in it gets the time of the write. */
+export async function convergeStatus(api: Api, object: KubeObject, status: object): Promise<void> {
+  if (holds(object.status, status)) return
+  const stamp = (key: string, value: unknown): unknown =>
+    key === 'conditions' ? (value as object[]).map((one) => ({ ...one, lastTransitionTime: timestamp() })) : value
+  await api.setStatus(object, JSON.parse(JSON.stringify(status), stamp)).catch(ignoring(404))
 }

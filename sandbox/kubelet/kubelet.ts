@@ -1,12 +1,11 @@
 import type { Pod } from '@/lib/core/kube/objects'
 import { Mirror } from '@/sandbox/kube/mirror'
 import { POD } from '@/sandbox/kube/types'
-import type { World } from '@/sandbox/world'
+import { serve } from '@/sandbox/serve'
+import { isFrozen, type World } from '@/sandbox/world'
+import { serveLogs } from './log-server'
 import { NODES, registerNodes } from './nodes'
 import { PodRun } from './pod-run'
-
-/** A pod with this annotation is left alone, even when it is deleted. */
-export const FROZEN = 'sandbox.trimtab.dev/frozen'
 
 /** The pods that the kubelet runs, by uid. */
 export type Runs = ReadonlyMap<string, PodRun>
@@ -24,12 +23,12 @@ export async function startKubelet(world: World): Promise<Runs> {
     if (before && before.metadata.uid !== pod?.metadata.uid) forget(before.metadata.uid!)
     if (!pod) return
     const uid = pod.metadata.uid!
-    if (pod.metadata.annotations?.[FROZEN] !== undefined) return forget(uid)
+    if (isFrozen(pod)) return forget(uid)
     if (!runs.has(uid)) runs.set(uid, new PodRun(world, pod, podIp(started++)))
     runs.get(uid)!.update(pod)
   }
 
-  await registerNodes(world, 1)
+  await registerNodes(world, await serve(world, (url, response) => serveLogs(runs, url, response)))
   // A watch for each node, so that pods elsewhere cost nothing.
   for (const node of NODES) new Mirror<Pod>(world, POD, { fieldSelector: `spec.nodeName=${node}` }).onChange(onPod)
   world.dials.onChange((namespace) => {

@@ -1,3 +1,4 @@
+import { dequal } from 'dequal'
 import type { Pod } from '@/lib/core/kube/objects'
 import type { WorkloadDials } from '@/lib/core/sandbox/dials'
 import { workloadOf } from '@/sandbox/dial-board'
@@ -7,7 +8,7 @@ import { keyOf } from '@/sandbox/kube/mirror'
 import { type Enqueue, workQueue } from '@/sandbox/kube/queue'
 import { paced, type World } from '@/sandbox/world'
 import { ContainerRun, terminate } from './container-run'
-import { initialState, type PodState, statusOf } from './pod-status'
+import { closedGates, initialState, type PodState, statusOf } from './pod-status'
 import { mountFailure } from './references'
 
 const EVICTION = 'The node was low on resource: memory. Threshold quantity: 100Mi, available: 61204Ki.'
@@ -17,6 +18,8 @@ const STOPPED = new Error('The pod has stopped.')
 export class PodRun {
   readonly state: PodState
   readonly record: Recorder
+  /** When the `log-flood` dial was turned on, while it is. */
+  floodSince?: number
   private readonly sleepers = new Set<() => void>()
   private readonly forgotten = new AbortController()
   private readonly write: Enqueue
@@ -42,12 +45,15 @@ export class PodRun {
   }
 
   update(pod: Pod): void {
+    const before = this.pod
     this.pod = pod
+    if (!this.stopped && !dequal(closedGates(pod), closedGates(before))) this.publish()
     if (pod.metadata.deletionTimestamp && !this.deleting) this.shutDown()
   }
 
   /** Has the containers look at the dials again. */
   wake(): void {
+    this.floodSince = this.dials.fault === 'log-flood' ? (this.floodSince ?? Date.now()) : undefined
     for (const sleeper of [...this.sleepers]) sleeper()
   }
 
@@ -88,6 +94,7 @@ export class PodRun {
   }
 
   private async live(): Promise<void> {
+    this.wake()
     this.publish()
     await this.wait(400 + Math.random() * 500)
     for (let failure; (failure = await mountFailure(this.world.api, this.pod)); await this.wait(8000)) {

@@ -1,5 +1,5 @@
 import type { V1Container, V1ContainerStatus, V1PodStatus } from '@kubernetes/client-node'
-import type { Pod, Wire } from '@/lib/core/kube/objects'
+import { type Condition, conditionOf, type Pod, type Wire } from '@/lib/core/kube/objects'
 import { timestamp } from '@/sandbox/kube/events'
 import { hostIpOf } from './nodes'
 
@@ -39,43 +39,66 @@ export function initialState({ spec }: Pod): PodState {
   }
 }
 
-export function statusOf(pod: Pod, { containers, startTime, podIP, end }: PodState): PodStatus {
+export function statusOf(pod: Pod, state: PodState): PodStatus {
+  const { containers, startTime, podIP, end } = state
   const main = containers.filter(({ role }) => role === 'main')
   const init = containers.filter(({ role }) => role !== 'main')
-  const hasRun = ({ status }: Container): boolean => Boolean(status.containerID)
-  const incomplete = init.filter((one) => (one.role === 'init' ? !one.status.ready : !hasRun(one)))
-  const unready = containers.filter(({ role, status }) => role !== 'init' && !status.ready)
-
-  function condition(
-    type: string,
-    lacking: Container[],
-    reason: string,
-    what: string,
-  ): Wire<V1PodStatus>['conditions'] {
-    const status = lacking.length === 0 ? 'True' : 'False'
-    const before = pod.status?.conditions?.find((one) => one.type === type && one.status === status)
-    const message = `containers with ${what} status: [${lacking.map(({ spec }) => spec.name).join(' ')}]`
-    const cause = end?.phase === 'Succeeded' ? { reason: 'PodCompleted' } : lacking.length > 0 && { reason, message }
-    return [{ type, status, lastTransitionTime: before?.lastTransitionTime ?? timestamp(), ...cause }]
-  }
-
-  const own = [
-    condition('Initialized', incomplete, 'ContainersNotInitialized', 'incomplete'),
-    condition('Ready', unready, 'ContainersNotReady', 'unready'),
-    condition('ContainersReady', unready, 'ContainersNotReady', 'unready'),
-    condition('PodScheduled', [], '', ''),
-  ].flatMap((one) => one ?? [])
-  const others = pod.status?.conditions?.filter(({ type }) => !own.some((one) => one.type === type)) ?? []
   return {
     phase: main.every(hasRun) ? 'Running' : 'Pending',
     ...end,
-    conditions: [...others, ...own],
+    conditions: conditionsOf(pod, state),
     startTime,
     hostIP: hostIpOf(pod.spec!.nodeName!),
     ...(podIP && { podIP, podIPs: [{ ip: podIP }] }),
     ...(init.length > 0 && { initContainerStatuses: init.map(withStarted) }),
     containerStatuses: main.map(withStarted),
   }
+}
+
+/** The readiness gates whose condition nobody has set to true. */
+export function closedGates(pod: Pod): string[] {
+  const gates = pod.spec!.readinessGates?.map(({ conditionType }) => conditionType) ?? []
+  return gates.filter((gate) => conditionOf(pod, gate)?.status !== 'True')
+}
+
+type Cause = Pick<Condition, 'reason' | 'message'> | undefined
+
+function conditionsOf(pod: Pod, { containers, end }: PodState): Condition[] {
+  const incomplete = containers.filter((one) =>
+    one.role === 'init' ? !one.status.ready : one.role === 'sidecar' && !hasRun(one),
+  )
+  const unready = containers.filter(({ role, status }) => role !== 'init' && !status.ready)
+  const notReady =
+    end?.phase === 'Succeeded' ? { reason: 'PodCompleted' } : lacking(unready, 'ContainersNotReady', 'unready')
+  const [gate] = closedGates(pod)
+  const message = `corresponding condition of pod readiness gate "${gate}" does not exist.`
+  // A condition is true unless it has a cause not to be.
+  const causes: Record<string, Cause> = {
+    Initialized: lacking(incomplete, 'ContainersNotInitialized', 'incomplete'),
+    Ready: notReady ?? (gate ? { reason: 'ReadinessGatesNotReady', message } : undefined),
+    ContainersReady: notReady,
+    PodScheduled: undefined,
+  }
+  const own = Object.entries(causes).map(([type, cause]) => {
+    const status = cause ? 'False' : 'True'
+    const before = conditionOf(pod, type)
+    return {
+      type,
+      status,
+      lastTransitionTime: before?.status === status ? before.lastTransitionTime : timestamp(),
+      ...cause,
+    }
+  })
+  return [...(pod.status?.conditions?.filter(({ type }) => !(type in causes)) ?? []), ...own]
+}
+
+function lacking(containers: Container[], reason: string, what: string): Cause {
+  const names = containers.map(({ spec }) => spec.name).join(' ')
+  return names ? { reason, message: `containers with ${what} status: [${names}]` } : undefined
+}
+
+function hasRun({ status }: Container): boolean {
+  return Boolean(status.containerID)
 }
 
 function withStarted({ status }: Container): ContainerStatus {

@@ -63,7 +63,9 @@ function tierDeployment(
   // The task Deployment has its name label on the pods and the selector only.
   const labels = appLabels({ version: awx.appVersion, ...(tier === 'web' && { name }) })
   const secret = awx.is('ingress_type', 'route') && awx.spec.route_tls_secret
-  const annotations = secret ? { 'checksum-secret-route_tls': createHash('sha1').update(secret).digest('hex') } : {}
+  const annotations = secret
+    ? { 'checksum-secret-route_tls': createHash('sha1').update(secret).digest('hex') }
+    : undefined
   return deployment(awx.child(name, labels), {
     ...pods,
     annotations,

@@ -1,0 +1,23 @@
+import type { ServerResponse } from 'node:http'
+import { createServer } from 'node:https'
+import { messageOf } from '@/lib/core/problem'
+import { listen } from './control-plane/ports'
+import { ApiError } from './kube/api'
+import type { World } from './world'
+
+type Handler = (url: URL, response: ServerResponse) => Promise<void>
+
+/** Serves the API server, and nobody else, on a free loopback port. Resolves to the port. */
+export function serve({ tls, signal }: World, handle: Handler): Promise<number> {
+  const server = createServer({ ...tls, ca: tls.cert, requestCert: true }, async (request, response) => {
+    try {
+      await handle(new URL(request.url!, 'https://localhost'), response)
+    } catch (error) {
+      if (response.headersSent) return void response.destroy()
+      response.writeHead(error instanceof ApiError ? error.status : 500, { 'content-type': 'text/plain' })
+      response.end(messageOf(error))
+    }
+  })
+  signal.addEventListener('abort', () => server.close().closeAllConnections())
+  return listen(server)
+}
