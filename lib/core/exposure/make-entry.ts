@@ -1,0 +1,92 @@
+import { dequal } from 'dequal'
+import { notice, type Warning } from '@/lib/core/changes/plan'
+import type { Facts } from '@/lib/core/kube/facts'
+import { kindOf, SECRET } from '@/lib/core/kube/kinds'
+import { type KubeObject, nameOf, refOf } from '@/lib/core/kube/objects'
+import { chainOf } from '@/lib/core/owners/chain'
+import { Problem } from '@/lib/core/problem'
+import { carriedAnnotations, carriedLabels } from './carried-metadata'
+import type { Secret } from './certificates'
+import { isEntryPoint, listEntryPoints, readTraffic, writeTraffic } from './entry-points'
+import type { EntryKind, EntryOptions } from './inputs'
+import { MARKS, markOf } from './marks'
+import { read } from './swap'
+import { addressOf, loss, type Traffic, type Written } from './traffic'
+
+/** Whether `live` is `wanted` as an earlier run of the same change left it. */
+function isMade(facts: Facts, wanted: KubeObject, live: KubeObject): boolean {
+  if (live.metadata.annotations?.[MARKS.madeFrom] !== wanted.metadata.annotations?.[MARKS.madeFrom]) return false
+  if (!isEntryPoint(wanted)) return dequal((wanted as Secret).data, (live as Secret).data)
+  const [rules, liveRules] = [readTraffic(facts, wanted).rules, readTraffic(facts, live).rules]
+  // The server may have given a Route its host.
+  return dequal(
+    rules.map((rule, index) => ({ ...rule, host: rule.host ?? liveRules[index]?.host })),
+    liveRules,
+  )
+}
+
+const SPARE_NAMES = 20
+
+/** New objects of kind `to`, under the first name that is free or already theirs. `origin` lends its name and metadata. */
+export function makeEntry(
+  facts: Facts,
+  origin: KubeObject,
+  to: EntryKind,
+  traffic: Traffic,
+  options: EntryOptions,
+  marks: Record<string, string> = {},
+): Written {
+  const { namespace, name } = refOf(origin)
+  const carried = isEntryPoint(origin) ? carriedAnnotations(origin, to) : { annotations: {}, losses: [] }
+  const annotations = { ...carried.annotations, [MARKS.madeFrom]: markOf(origin), ...marks }
+  const labels = carriedLabels(origin)
+  for (let attempt = 0; attempt < SPARE_NAMES; attempt++) {
+    const suffix = attempt === 0 ? '' : `-${to.toLowerCase()}${attempt === 1 ? '' : attempt}`
+    const blank = { namespace, name: name + suffix, annotations, ...(Object.keys(labels).length > 0 && { labels }) }
+    const { objects, losses } = writeTraffic(facts, to, traffic, blank, options)
+    const fits = (wanted: KubeObject): boolean => {
+      const live = facts.get(kindOf(wanted), namespace, wanted.metadata.name).value
+      return !live || isMade(facts, wanted, live)
+    }
+    if (objects.every(fits))
+      return { objects, losses: [...traffic.losses, ...losses, ...carried.losses, ...hostless(to, origin, traffic)] }
+  }
+  throw new Problem(409, 'name-taken', `${nameOf(origin)} has too many entry points named after it. Remove one first.`)
+}
+
+function hostless(to: EntryKind, origin: KubeObject, { rules }: Traffic): Warning[] {
+  if (to !== 'Route' || !isEntryPoint(origin) || rules.every(({ host }) => host)) return []
+  return [
+    loss(
+      'host',
+      `${nameOf(origin)} answers for any host, which a Route cannot. The cluster will make one up, unless you give it.`,
+    ),
+  ]
+}
+
+/** The API accepts a second claim on an address; the router then serves only the older one. */
+export function clashes(facts: Facts, namespace: string, { rules }: Traffic, own: KubeObject[]): Warning[] {
+  const wanted = rules.filter(({ host }) => host).map(addressOf)
+  const uids = own.map((object) => read(facts, refOf(object))?.metadata.uid ?? '')
+  return listEntryPoints(facts, namespace)
+    .filter((entry) => !chainOf(facts, entry).some(({ object }) => uids.includes(object?.metadata.uid ?? '-')))
+    .flatMap((entry) => {
+      const taken = readTraffic(facts, entry)
+        .rules.map(addressOf)
+        .find((address) => wanted.includes(address))
+      return taken
+        ? [notice('host-taken', `${nameOf(entry)} already serves ${taken}, and the older claim usually wins.`)]
+        : []
+    })
+}
+
+/** Not an error: a certificate issuer may be about to make it. */
+export function absentSecret(facts: Facts, namespace: string, name: string | undefined): Warning[] {
+  if (!name || facts.get(SECRET, namespace, name).gap !== 'missing') return []
+  return [
+    loss(
+      'certificate',
+      `Secret ${name} does not exist. Until it does, the host gets a default certificate, or is not served.`,
+    ),
+  ]
+}

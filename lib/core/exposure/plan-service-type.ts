@@ -1,0 +1,146 @@
+import { appIn, WORKLOAD_KINDS } from '@/lib/core/apps/app'
+import { consent, joinRedirects, type Plan } from '@/lib/core/changes/plan'
+import { readTarget, type Target } from '@/lib/core/intents/target'
+import { type Facts, required } from '@/lib/core/kube/facts'
+import { isKind, SERVICE } from '@/lib/core/kube/kinds'
+import { type KubeObject, nameOf, type ObjectRef, refOf, type Service, type Workload } from '@/lib/core/kube/objects'
+import { withValues } from '@/lib/core/kube/pointer'
+import { chainOf, findIn } from '@/lib/core/owners/chain'
+import { ask } from '@/lib/core/owners/owners'
+import { Problem } from '@/lib/core/problem'
+import { audienceOf, type Reach, reachOf } from './allow-list'
+import type { Move, ServiceTypeAnswer } from './answers'
+import type { ServiceType } from './inputs'
+import { consequencesOf, moveChecks, moveWarnings, namesOf, reversed } from './moves'
+import { newService } from './new-service'
+import { fixedType, restoreEdits, SAVED_PATH, serviceTypeEdits, snapshotOf, type TypeSnapshot } from './service-edits'
+import { soleService } from './services'
+
+export interface ServiceTypeWish {
+  target: Target
+  to: ServiceType
+  sourceRanges?: string[]
+  port?: number
+}
+
+/** Stored with the change. */
+interface Memo {
+  version: 1
+  service: ObjectRef
+  uid?: string
+  before: TypeSnapshot
+  after: Reach
+  ownersAgree: boolean
+}
+
+function summarise(moves: Move[], to: ServiceType): string {
+  const moving = moves.filter(({ from }) => from.type !== to)
+  if (moving.length > 0) return `Change ${namesOf(moving)} from ${moving[0]!.from.type} to ${to}.`
+  const edited = moves.filter((move) => move.from.ranges.join() !== move.to.ranges.join())
+  return edited[0]
+    ? `Allow ${audienceOf(edited[0].to.ranges)} to reach ${namesOf(edited)}.`
+    : `Keep ${namesOf(moves)} as ${to}.`
+}
+
+function throughOwner(facts: Facts, subject: KubeObject, to: ServiceType, answer: ServiceTypeAnswer): Plan {
+  const back = reversed(answer.moves)
+  return {
+    summary: summarise(answer.moves, to),
+    subject,
+    ...joinRedirects(consequencesOf(facts, answer.moves, answer.blocked), answer),
+    details: { moves: answer.moves },
+    undo: { by: 'inverse', expect: moveChecks(back, answer.blocked), warnings: moveWarnings(back) },
+  }
+}
+
+function onService(facts: Facts, service: Service, { to, sourceRanges }: ServiceTypeWish): Plan {
+  const refusal = fixedType(service)
+  if (refusal) throw refusal
+  const answer = ask((owner) =>
+    owner.serviceType?.({ facts, chain: chainOf(facts, service), service, to, sourceRanges }),
+  )
+  if (typeof answer === 'object') return throughOwner(facts, service, to, answer)
+
+  const ownersAgree = answer === 'direct'
+  const edits = serviceTypeEdits(service, to, sourceRanges)
+  const move = { service: refOf(service), from: reachOf(service), to: reachOf(withValues(service, edits)) }
+  const memo: Memo = {
+    version: 1,
+    service: move.service,
+    uid: service.metadata.uid,
+    before: snapshotOf(service),
+    after: move.to,
+    ownersAgree,
+  }
+  const kept =
+    to !== 'LoadBalancer' && edits[SAVED_PATH]
+      ? ['Its allow-list, traffic policy and class are kept on the Service, and return with a load balancer.']
+      : []
+  return {
+    summary: summarise([move], to),
+    subject: service,
+    ...joinRedirects(
+      { steps: [{ verb: 'patch', object: service, edits, ownersAgree }] },
+      consequencesOf(facts, [move]),
+      { effects: kept },
+    ),
+    details: { moves: [move] },
+    undo: { by: 'planner', memo },
+  }
+}
+
+function addService(facts: Facts, workload: Workload, { to, sourceRanges = [], port }: ServiceTypeWish): Plan {
+  const reach = { type: to, ranges: sourceRanges }
+  const object = newService(facts, workload, reach, port)
+  const move: Move = { service: refOf(object), from: { type: 'ClusterIP', ranges: [] }, to: reach }
+  return {
+    summary: `Give ${nameOf(workload)} a ${to} Service on port ${object.spec?.ports?.[0]?.port}.`,
+    subject: workload,
+    ...joinRedirects({ steps: [{ verb: 'create', object }] }, { ...consequencesOf(facts, [move]), effects: [] }),
+    undo: { by: 'inverse', expect: [{ type: 'gone', object: move.service }], warnings: moveWarnings(reversed([move])) },
+  }
+}
+
+export function planServiceType(facts: Facts, wish: ServiceTypeWish): Plan {
+  const subject = readTarget(facts, wish.target)
+  if (isKind(subject, SERVICE)) return onService(facts, subject as Service, wish)
+  const chain = chainOf(facts, subject)
+  const answer = ask((owner) => owner.serviceType?.({ facts, chain, to: wish.to, sourceRanges: wish.sourceRanges }))
+  if (typeof answer === 'object') return throughOwner(facts, subject, wish.to, answer)
+
+  const app = appIn(facts, chain)
+  const service = soleService(facts, app)
+  if (service) return onService(facts, service, wish)
+  const workload = findIn<Workload>(chain, ...WORKLOAD_KINDS)
+  if (workload) return addService(facts, workload, wish)
+  throw new Problem(
+    409,
+    'no-service',
+    `${nameOf(subject)} has no Service. Name a Service, or a workload to give one to.`,
+    { field: 'target' },
+  )
+}
+
+export function undoServiceType(stored: unknown, facts: Facts): Plan {
+  const { service: ref, uid, before, after, ownersAgree } = stored as Memo
+  const service = required(facts.get<Service>(SERVICE, ref.namespace, ref.name), `${nameOf(ref)} in ${ref.namespace}`)
+  if (service.metadata.uid !== uid)
+    throw new Problem(409, 'replaced', `${nameOf(ref)} was deleted and made again since, so there is nothing to undo.`)
+  const edits = restoreEdits(service, before)
+  const move = { service: ref, from: reachOf(service), to: reachOf(withValues(service, edits)) }
+  const touched = ![after, move.to].some((reach) => JSON.stringify(reach) === JSON.stringify(move.from))
+  const since = consent(
+    'changed-since',
+    `Someone has changed the type or allow-list of ${nameOf(ref)} since. Undo overwrites that.`,
+  )
+  const memo: Memo = { version: 1, service: ref, uid, before: snapshotOf(service), after: move.to, ownersAgree }
+  return {
+    summary: summarise([move], move.to.type),
+    subject: service,
+    ...joinRedirects(
+      { steps: [{ verb: 'patch', object: service, edits, ownersAgree }], warnings: touched ? [since] : [] },
+      consequencesOf(facts, [move]),
+    ),
+    undo: { by: 'planner', memo },
+  }
+}

@@ -1,0 +1,152 @@
+import { fieldsOf } from '@/lib/core/changes/fields'
+import { type Blocker, type Check, type PatchStep, type Plan, type Step, type Warning } from '@/lib/core/changes/plan'
+import type { Facts } from '@/lib/core/kube/facts'
+import { kindOf } from '@/lib/core/kube/kinds'
+import { type KubeObject, nameOf, type ObjectRef, refOf } from '@/lib/core/kube/objects'
+import { withValues } from '@/lib/core/kube/pointer'
+import { admissionCheck, isEntryPoint } from './entry-points'
+import { inlineKey, KEY_PATH, keeperOf, withoutKey } from './kept-keys'
+import { MARKS, markOf } from './marks'
+import type { Route } from './route'
+import { loss, mergeWarnings } from './traffic'
+
+/** A change of entry points, in the order that never leaves the app without one. */
+export interface Swap {
+  summary: string
+  subject: KubeObject
+  /** Those that exist already were made by an earlier, unfinished run. */
+  create?: KubeObject[]
+  patch?: PatchStep
+  /** What an operator makes of the patch. */
+  awaited?: ObjectRef
+  /** It is this patch that orders `awaited`, so undo removes it. */
+  ordered?: boolean
+  remove?: KubeObject[]
+  /** The one of `remove` that its operator makes again once the patch is undone. */
+  dismissed?: ObjectRef
+  /** The owners of what is removed will not make it again. */
+  released?: boolean
+  /** Secrets that may hold the key of a removed Route. */
+  secrets?: string[]
+  warnings: Warning[]
+  effects?: string[]
+  blocked?: Blocker[]
+}
+
+/** Stored with the change. Where a private key belongs, it names the Secret that holds it. */
+export interface SwapMemo {
+  version: 1
+  namespace: string
+  made: ObjectRef[]
+  /** The operator's object among `made`, which bears no mark. */
+  awaited?: ObjectRef
+  patched?: {
+    object: ObjectRef
+    uid?: string
+    fields: { path: string; before?: unknown; after?: unknown }[]
+    keySecret?: string
+  }
+  removed: { manifest: KubeObject; keySecret?: string }[]
+  dismissed?: ObjectRef
+}
+
+export function read(facts: Facts, ref: ObjectRef): KubeObject | undefined {
+  return facts.get(kindOf(ref), ref.namespace, ref.name).value
+}
+
+export function isSame(a: ObjectRef | undefined, b: ObjectRef): boolean {
+  return a?.kind === b.kind && a.name === b.name
+}
+
+function existence(object: ObjectRef, blocked?: Blocker[]): Check {
+  return { type: 'holds', object, holds: {}, waiting: `Waiting for the operator to make ${nameOf(object)}.`, blocked }
+}
+
+export function swapSteps(
+  facts: Facts,
+  { create = [], patch, awaited, remove = [], released, blocked }: Swap,
+): Pick<Plan, 'steps' | 'expect'> {
+  // Waiting for admission instead would never end: a router refuses the new Route while the old one holds the host.
+  const waits: Step[] = awaited && remove.length > 0 ? [{ verb: 'wait', until: existence(awaited, blocked) }] : []
+  const serving = [...create, ...(patch ? [patch.object] : [])].filter(isEntryPoint).map(refOf)
+  return {
+    steps: [
+      ...create.filter((object) => !read(facts, refOf(object))).map((object): Step => ({ verb: 'create', object })),
+      ...(patch ? [patch] : []),
+      ...waits,
+      ...remove.map((object): Step => ({ verb: 'delete', object, ownersAgree: released })),
+    ],
+    expect: [
+      ...(awaited ? [existence(awaited, blocked), admissionCheck(awaited)] : []),
+      ...serving.map(admissionCheck),
+      ...remove.map((object): Check => ({ type: 'gone', object: refOf(object) })),
+    ],
+  }
+}
+
+/** The Routes whose private key the swap takes away, and that no operator would put back. */
+function losingKeys({ patch, remove = [], dismissed }: Swap): Route[] {
+  const rekeyed =
+    patch && inlineKey(patch.object) !== inlineKey(withValues(patch.object, patch.edits)) ? [patch.object] : []
+  return [...rekeyed, ...remove.filter((object) => !isSame(dismissed, refOf(object)))].filter(inlineKey) as Route[]
+}
+
+function patchMemo(patch: PatchStep, keySecret: string | undefined): SwapMemo['patched'] {
+  const bare = { ...patch, object: withoutKey(patch.object) }
+  const after = withoutKey(withValues(patch.object, patch.edits))
+  const keyless = (path: string, value: unknown): unknown =>
+    path === '/spec/tls' ? (after as Route).spec?.tls : path === KEY_PATH ? undefined : value
+  const edits = Object.fromEntries(Object.entries(patch.edits).map(([path, value]) => [path, keyless(path, value)]))
+  const keyAdded = !inlineKey(patch.object) && patch.edits[KEY_PATH] ? [{ path: KEY_PATH }] : []
+  const fields = [...fieldsOf({ ...bare, edits }), ...keyAdded]
+  return { object: refOf(patch.object), uid: patch.object.metadata.uid, fields, keySecret }
+}
+
+export function planSwap(facts: Facts, swap: Swap): Plan {
+  const create = [...(swap.create ?? [])]
+  const warnings = [...swap.warnings]
+  const effects = [...(swap.effects ?? [])]
+  const keepers = new Map<KubeObject, string>()
+  const losing = losingKeys(swap)
+  for (const route of losing) {
+    const secret = keeperOf(facts, route, create, swap.secrets ?? [])
+    if (!secret) {
+      warnings.push(
+        loss(
+          'key',
+          `The private key of ${nameOf(route)} is lost for good: you may not read and create Secrets, so it cannot be kept for undo.`,
+        ),
+      )
+      continue
+    }
+    keepers.set(route, secret.metadata.name)
+    if (secret.metadata.annotations?.[MARKS.madeFrom] === markOf(route) && !create.includes(secret))
+      create.unshift(secret)
+    effects.push(`The certificate and key of ${nameOf(route)} are kept in ${nameOf(secret)}.`)
+  }
+
+  const { patch, dismissed, remove = [] } = swap
+  const awaited = swap.ordered ? swap.awaited : undefined
+  const memo: SwapMemo = {
+    version: 1,
+    namespace: swap.subject.metadata.namespace!,
+    made: [...create.map(refOf), ...(awaited ? [awaited] : [])],
+    awaited,
+    patched: patch && patchMemo(patch, keepers.get(patch.object)),
+    removed: remove
+      .filter((object) => !isSame(dismissed, refOf(object)))
+      .map((object) => ({ manifest: withoutKey(object), keySecret: keepers.get(object) })),
+    dismissed,
+  }
+  return {
+    summary: swap.summary,
+    subject: swap.subject,
+    ...swapSteps(facts, { ...swap, create }),
+    warnings: mergeWarnings(warnings),
+    effects,
+    undo:
+      keepers.size < losing.length
+        ? { by: 'nothing', why: 'A private key could not be kept.' }
+        : { by: 'planner', memo },
+  }
+}
