@@ -4,7 +4,7 @@ import { specOf } from '@/lib/core/autoscaling/spec'
 import { editsBetween } from '@/lib/core/autoscaling/spec-edits'
 import { type Edits, joinRedirects, notice } from '@/lib/core/changes/plan'
 import { type Facts, required } from '@/lib/core/kube/facts'
-import { DEPLOYMENT, type Kind } from '@/lib/core/kube/kinds'
+import { DEPLOYMENT } from '@/lib/core/kube/kinds'
 import { type Hpa, type KubeObject, nameOf, refOf } from '@/lib/core/kube/objects'
 import { valueAt } from '@/lib/core/kube/pointer'
 import { Problem } from '@/lib/core/problem'
@@ -12,12 +12,11 @@ import { type Bounds, scaleBounds } from '@/lib/core/scaling/bounds'
 import { REPLICAS, scaleItself } from '@/lib/core/scaling/own-count'
 import { type Chain, findIn } from './chain'
 import { hpasOf } from './hpa'
+import { NOOBAA } from './noobaa-resource'
 import type { Owner } from './owner'
+import { gatewayStep, storageClusterAbove } from './storage-cluster'
 
-const NOOBAA: Kind = { group: 'noobaa.io', kind: 'NooBaa' }
-const STORAGE_CLUSTER: Kind = { group: 'ocs.openshift.io', kind: 'StorageCluster' }
 const ENDPOINTS = 'noobaa-endpoint'
-const GATEWAY = '/spec/multiCloudGateway'
 
 interface EndpointBounds extends Bounds {
   /** What must go into the same patch as the bounds. */
@@ -26,14 +25,11 @@ interface EndpointBounds extends Bounds {
 
 /** A count of 0 is unset, and the operator's defaults are 1 and 2. */
 function boundsOf(chain: Chain, noobaa: KubeObject, hpa?: Hpa): EndpointBounds {
-  const cluster = findIn(chain, STORAGE_CLUSTER)
-  const above = cluster && valueAt(cluster, `${GATEWAY}/reconcileStrategy`) !== 'ignore' ? cluster : undefined
+  const above = storageClusterAbove(chain)
   const holder = above ?? noobaa
-  const base = `${above ? GATEWAY : '/spec'}/endpoints`
+  const base = `${above ? '/spec/multiCloudGateway' : '/spec'}/endpoints`
   const count = (key: string): number =>
     Number(valueAt(holder, `${base}/${key}`) || valueAt(noobaa, `/spec/endpoints/${key}`))
-  // Creating the block makes the StorageCluster overwrite these flags too.
-  const flags = above && !valueAt(above, GATEWAY) ? ['disableLoadBalancerService', 'disableRoutes', 'denyHTTP'] : []
   return {
     by: refOf(holder),
     holder,
@@ -41,7 +37,7 @@ function boundsOf(chain: Chain, noobaa: KubeObject, hpa?: Hpa): EndpointBounds {
     max: count('maxCount') || (hpa?.spec?.maxReplicas ?? 2),
     minPath: `${base}/minCount`,
     maxPath: `${base}/maxCount`,
-    alongside: Object.fromEntries(flags.map((flag) => [`${GATEWAY}/${flag}`, valueAt(noobaa, `/spec/${flag}`)])),
+    alongside: above ? gatewayStep(above, noobaa, {}).edits : {},
   }
 }
 
