@@ -88,7 +88,7 @@ export interface Blocker {
 /** How a change is taken back. */
 export type Undo =
   /** Put back every field, delete what was created, and create what was deleted. Not for secret values. */
-  | { by: 'inverse'; expect?: Check[] }
+  | { by: 'inverse'; expect?: Check[]; warnings?: Warning[] }
   /** The intent's own `undo` planner, which is given `memo`. `type` names that intent once an undo is undone. */
   | { by: 'planner'; memo: unknown; type?: string }
   | { by: 'nothing'; why: string }

@@ -102,9 +102,13 @@ export function planUndo(change: ChangeRecord, facts: Facts): Plan {
     subject: facts.get(kindOf(subject), namespace, name).value ?? { apiVersion, kind, metadata: { namespace, name } },
     ...joinRedirects(
       ...written.toReversed().map((step) => invert(facts, step)),
-      { expect },
+      { expect, warnings: undo.warnings },
       forecastQuota(facts, movesOf(facts, expect)),
     ),
-    undo: { by: 'inverse', expect: change.expect },
+    undo: {
+      by: 'inverse',
+      expect: change.expect,
+      warnings: change.warnings.filter(({ needsConsent }) => needsConsent),
+    },
   }
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { autoscale } from './autoscale'
 import { consentFields, type IntentDefinition } from './definition'
 import { deletePod } from './delete-pod'
 import { restart } from './restart'
@@ -11,6 +12,7 @@ const DEFINITIONS = {
   stop,
   start,
   restart,
+  autoscale,
   'delete-pod': deletePod,
 }
 

@@ -1,3 +1,4 @@
+import type { AutoscalingAnswers } from '@/lib/core/autoscaling/answers'
 import type { Facts } from '@/lib/core/kube/facts'
 import type { Kind } from '@/lib/core/kube/kinds'
 import type { KubeObject } from '@/lib/core/kube/objects'
@@ -27,7 +28,7 @@ export interface Claim {
  * Whatever may own a field. Each answer is optional, and returns undefined when the question is not this owner's.
  * Otherwise it redirects the write, or refuses by throwing a Problem.
  */
-export interface Owner extends ScalingAnswers {
+export interface Owner extends ScalingAnswers, AutoscalingAnswers {
   app?: AppKind
   claim?(object: KubeObject, facts: Facts): Claim | undefined
 }

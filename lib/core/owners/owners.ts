@@ -3,10 +3,13 @@ import { isKind } from '@/lib/core/kube/kinds'
 import type { KubeObject } from '@/lib/core/kube/objects'
 import { argoCd } from './argo-cd'
 import { awx } from './awx'
+import { awxAutoscaling } from './awx-autoscaling'
 import { flux } from './flux'
 import { helm } from './helm'
 import { hpa } from './hpa'
 import { keda } from './keda'
+import { kedaAutoscaling } from './keda-autoscaling'
+import { noobaaAutoscaling } from './noobaa-autoscaling'
 import type { AppKind, Claim, Owner } from './owner'
 import { scalable } from './scalable'
 import { terraform } from './terraform'
@@ -16,9 +19,12 @@ function owners(): Owner[] {
   return [
     // Operators
     awx,
+    awxAutoscaling,
+    noobaaAutoscaling,
     scalable,
     // Autoscalers: KEDA owns its HPA
     keda,
+    kedaAutoscaling,
     hpa,
     // Outside the cluster
     argoCd,
