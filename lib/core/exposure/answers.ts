@@ -26,8 +26,11 @@ export interface Move {
 
 /** The warnings, the quota forecast and the outcome to expect all follow from `moves`. */
 export interface ServiceTypeAnswer extends Partial<Redirect> {
+  steps: PatchStep[]
   moves: Move[]
   blocked?: Blocker[]
+  /** A write that an operator will make of the steps, and would not take back with them. Undo does. */
+  echo?: PatchStep
 }
 
 export type ManagedKind = 'Route' | 'Ingress'
@@ -79,7 +82,7 @@ export interface ExposureAnswers {
   /** The entry point from which the one that starts the chain is generated. */
   generatedFrom?(question: Question): KubeObject | undefined
   /** What stops an operator from making again the entry point that starts the chain. */
-  releaseEntry?(question: Question): { step: PatchStep; effect: string } | undefined
+  releaseEntry?(question: Question): { patch: PatchStep; echo?: PatchStep; effects: string[] } | undefined
   published?(question: Question): Published | undefined
   settings?(question: Question): OperatorSettings | undefined
 }

@@ -62,16 +62,14 @@ function successorOf(facts: Facts, { namespace, name }: Target, kind: string, to
   )
 }
 
+function releaseOf(facts: Facts, entries: KubeObject[]): Partial<Swap> {
+  const [release] = entries.flatMap((entry) => ask((owner) => owner.releaseEntry?.({ facts, chain: chainOf(facts, entry) })) ?? [])
+  return release ? { ...release, released: true } : {}
+}
+
 function replace(facts: Facts, source: KubeObject, to: To, options: EntryOptions): Swap {
   const { namespace } = refOf(source)
-  const release = ask((owner) => owner.releaseEntry?.({ facts, chain: chainOf(facts, source) }))
-  const removal = {
-    subject: source,
-    remove: [source],
-    patch: release?.step,
-    released: Boolean(release),
-    effects: release && [release.effect],
-  }
+  const removal = { subject: source, remove: [source], ...releaseOf(facts, [source]) }
   if (to === 'None') return { ...removal, summary: `Remove ${nameOf(source)}.`, warnings: cutOff(facts, [source]) }
 
   const traffic = withOptions(facts, namespace, readTraffic(facts, source), options)
@@ -148,19 +146,8 @@ function removeAll(facts: Facts, service: Service): Swap {
       'shared-entry-point',
       `${nameOf(shared)} also leads to other Services. Name it as the target to remove all of it.`,
     )
-  const release = remove.flatMap(
-    (entry) => ask((owner) => owner.releaseEntry?.({ facts, chain: chainOf(facts, entry) })) ?? [],
-  )[0]
   const summary = `Leave ${nameOf(service)} with no entry point.`
-  return {
-    summary,
-    subject: service,
-    remove,
-    patch: release?.step,
-    released: Boolean(release),
-    effects: release && [release.effect],
-    warnings: cutOff(facts, remove),
-  }
+  return { summary, subject: service, remove, ...releaseOf(facts, remove), warnings: cutOff(facts, remove) }
 }
 
 function swapFor(facts: Facts, named: KubeObject, to: To, options: EntryOptions): Swap {

@@ -1,5 +1,6 @@
 import { appIn, WORKLOAD_KINDS } from '@/lib/core/apps/app'
-import { consent, joinRedirects, type Plan } from '@/lib/core/changes/plan'
+import { fieldsOf } from '@/lib/core/changes/fields'
+import { type Blocker, consent, joinRedirects, type Plan } from '@/lib/core/changes/plan'
 import { readTarget, type Target } from '@/lib/core/intents/target'
 import { type Facts, required } from '@/lib/core/kube/facts'
 import { isKind, SERVICE } from '@/lib/core/kube/kinds'
@@ -11,8 +12,9 @@ import { Problem } from '@/lib/core/problem'
 import { audienceOf, type Reach, reachOf } from './allow-list'
 import type { Move, ServiceTypeAnswer } from './answers'
 import type { ServiceType } from './inputs'
-import { consequencesOf, moveChecks, moveWarnings, namesOf, reversed } from './moves'
+import { consequencesOf, moveWarnings, namesOf, reversed } from './moves'
 import { newService } from './new-service'
+import { patchBack, type PatchMemo, rememberPatch } from './patch-memo'
 import { fixedType, restoreEdits, SAVED_PATH, serviceTypeEdits, snapshotOf, type TypeSnapshot } from './service-edits'
 import { soleService } from './services'
 
@@ -33,6 +35,14 @@ interface Memo {
   ownersAgree: boolean
 }
 
+interface OwnerMemo {
+  version: 1
+  /** In the order to take them back. */
+  patches: PatchMemo[]
+  moves: Move[]
+  blocked?: Blocker[]
+}
+
 function summarise(moves: Move[], to: ServiceType): string {
   const moving = moves.filter(({ from }) => from.type !== to)
   if (moving.length > 0) return `Change ${namesOf(moving)} from ${moving[0]!.from.type} to ${to}.`
@@ -43,13 +53,15 @@ function summarise(moves: Move[], to: ServiceType): string {
 }
 
 function throughOwner(facts: Facts, subject: KubeObject, to: ServiceType, answer: ServiceTypeAnswer): Plan {
-  const back = reversed(answer.moves)
+  const written = answer.steps.filter((step) => fieldsOf(step).length > 0).toReversed()
+  const patches = [...written, ...(answer.echo ? [answer.echo] : [])].map((step) => rememberPatch(step))
+  const memo: OwnerMemo = { version: 1, patches, moves: answer.moves, blocked: answer.blocked }
   return {
     summary: summarise(answer.moves, to),
     subject,
     ...joinRedirects(consequencesOf(facts, answer.moves, answer.blocked), answer),
     details: { moves: answer.moves },
-    undo: { by: 'inverse', expect: moveChecks(back, answer.blocked), warnings: moveWarnings(back) },
+    undo: { by: 'planner', memo },
   }
 }
 
@@ -121,7 +133,15 @@ export function planServiceType(facts: Facts, wish: ServiceTypeWish): Plan {
   )
 }
 
+function undoThroughOwner(facts: Facts, { patches, moves, blocked }: OwnerMemo): Plan {
+  const restored = patches.map((patch) => patchBack(facts, patch))
+  const steps = restored.flatMap((part) => part.steps)
+  const answer = { steps, warnings: restored.flatMap((part) => part.warnings), moves: reversed(moves), blocked }
+  return throughOwner(facts, steps[0]!.object, moves[0]!.from.type, answer)
+}
+
 export function undoServiceType(stored: unknown, facts: Facts): Plan {
+  if ('patches' in (stored as object)) return undoThroughOwner(facts, stored as OwnerMemo)
   const { service: ref, uid, before, after, ownersAgree } = stored as Memo
   const service = required(facts.get<Service>(SERVICE, ref.namespace, ref.name), `${nameOf(ref)} in ${ref.namespace}`)
   if (service.metadata.uid !== uid)

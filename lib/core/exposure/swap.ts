@@ -1,12 +1,12 @@
-import { fieldsOf } from '@/lib/core/changes/fields'
 import { type Blocker, type Check, type PatchStep, type Plan, type Step, type Warning } from '@/lib/core/changes/plan'
 import type { Facts } from '@/lib/core/kube/facts'
 import { kindOf } from '@/lib/core/kube/kinds'
 import { type KubeObject, nameOf, type ObjectRef, refOf } from '@/lib/core/kube/objects'
 import { withValues } from '@/lib/core/kube/pointer'
 import { admissionCheck, isEntryPoint } from './entry-points'
-import { inlineKey, KEY_PATH, keeperOf, withoutKey } from './kept-keys'
+import { inlineKey, keeperOf, withoutKey } from './kept-keys'
 import { MARKS, markOf } from './marks'
+import { type PatchMemo, rememberPatch } from './patch-memo'
 import type { Route } from './route'
 import { loss, mergeWarnings } from './traffic'
 
@@ -17,6 +17,7 @@ export interface Swap {
   /** Those that exist already were made by an earlier, unfinished run. */
   create?: KubeObject[]
   patch?: PatchStep
+  echo?: PatchStep
   /** What an operator makes of the patch. */
   awaited?: ObjectRef
   /** It is this patch that orders `awaited`, so undo removes it. */
@@ -38,14 +39,11 @@ export interface SwapMemo {
   version: 1
   namespace: string
   made: ObjectRef[]
+  /** The spec of each entry point among them, by name, to tell whether someone has changed it since. */
+  specs: Record<string, unknown>
   /** The operator's object among `made`, which bears no mark. */
   awaited?: ObjectRef
-  patched?: {
-    object: ObjectRef
-    uid?: string
-    fields: { path: string; before?: unknown; after?: unknown }[]
-    keySecret?: string
-  }
+  patched: PatchMemo[]
   removed: { manifest: KubeObject; keySecret?: string }[]
   dismissed?: ObjectRef
 }
@@ -65,6 +63,7 @@ function existence(object: ObjectRef, blocked?: Blocker[]): Check {
 export function swapSteps(
   facts: Facts,
   { create = [], patch, awaited, remove = [], released, blocked }: Swap,
+  more: PatchStep[] = [],
 ): Pick<Plan, 'steps' | 'expect'> {
   // Waiting for admission instead would never end: a router refuses the new Route while the old one holds the host.
   const waits: Step[] = awaited && remove.length > 0 ? [{ verb: 'wait', until: existence(awaited, blocked) }] : []
@@ -73,6 +72,7 @@ export function swapSteps(
     steps: [
       ...create.filter((object) => !read(facts, refOf(object))).map((object): Step => ({ verb: 'create', object })),
       ...(patch ? [patch] : []),
+      ...more,
       ...waits,
       ...remove.map((object): Step => ({ verb: 'delete', object, ownersAgree: released })),
     ],
@@ -89,17 +89,6 @@ function losingKeys({ patch, remove = [], dismissed }: Swap): Route[] {
   const rekeyed =
     patch && inlineKey(patch.object) !== inlineKey(withValues(patch.object, patch.edits)) ? [patch.object] : []
   return [...rekeyed, ...remove.filter((object) => !isSame(dismissed, refOf(object)))].filter(inlineKey) as Route[]
-}
-
-function patchMemo(patch: PatchStep, keySecret: string | undefined): SwapMemo['patched'] {
-  const bare = { ...patch, object: withoutKey(patch.object) }
-  const after = withoutKey(withValues(patch.object, patch.edits))
-  const keyless = (path: string, value: unknown): unknown =>
-    path === '/spec/tls' ? (after as Route).spec?.tls : path === KEY_PATH ? undefined : value
-  const edits = Object.fromEntries(Object.entries(patch.edits).map(([path, value]) => [path, keyless(path, value)]))
-  const keyAdded = !inlineKey(patch.object) && patch.edits[KEY_PATH] ? [{ path: KEY_PATH }] : []
-  const fields = [...fieldsOf({ ...bare, edits }), ...keyAdded]
-  return { object: refOf(patch.object), uid: patch.object.metadata.uid, fields, keySecret }
 }
 
 export function planSwap(facts: Facts, swap: Swap): Plan {
@@ -131,8 +120,9 @@ export function planSwap(facts: Facts, swap: Swap): Plan {
     version: 1,
     namespace: swap.subject.metadata.namespace!,
     made: [...create.map(refOf), ...(awaited ? [awaited] : [])],
+    specs: Object.fromEntries(create.filter(isEntryPoint).map((entry) => [entry.metadata.name, withoutKey(entry).spec])),
     awaited,
-    patched: patch && patchMemo(patch, keepers.get(patch.object)),
+    patched: [patch, swap.echo].flatMap((step) => (step ? rememberPatch(step, keepers.get(step.object)) : [])),
     removed: remove
       .filter((object) => !isSame(dismissed, refOf(object)))
       .map((object) => ({ manifest: withoutKey(object), keySecret: keepers.get(object) })),

@@ -29,21 +29,10 @@ function rolledOut({ blocked }: OperatorSettings, object: ObjectRef, container: 
 
 function privilege(facts: Facts, settings: OperatorSettings, from: boolean, to: boolean): Partial<Redirect> {
   const { workload, container } = settings.taskPrivileged
-  const expect = rolledOut(settings, workload, {
-    name: container,
-    ...(to && { securityContext: { privileged: true } }),
-  })
+  const expect = rolledOut(settings, workload, { name: container, securityContext: { privileged: to || null } })
   if (from === to) return { expect }
   const effects = [`The pods of ${nameOf(workload)} are replaced, which stops the jobs that they run.`]
-  const live = facts.get({ group: 'apps', kind: workload.kind }, workload.namespace, workload.name).value
-  // No check can say "not privileged", so the sign is that the operator has written the workload again.
-  if (!to)
-    return {
-      effects,
-      expect: [
-        { type: 'rollout', object: workload, afterGeneration: live?.metadata.generation, blocked: settings.blocked },
-      ],
-    }
+  if (!to) return { effects, expect }
   const risk = `Container ${container} gets full access to its node: whoever can run a job in it can take over the node.`
   const needs = privilegeNeeds(facts, settings).map(({ code, message, command }) => notice(code, message, command))
   return { warnings: [consent('privileged', risk), ...needs], effects, expect }
@@ -78,18 +67,10 @@ export function planOperatorSettings(
     const { path } = settings.taskPrivileged
     const was = valueAt(resource, path) === true
     if (was !== taskPrivileged) edits[path] = taskPrivileged
-    const back = privilege(facts, settings, taskPrivileged, was)
     parts.push({
       phrase: `run the task container of ${nameOf(resource)} ${taskPrivileged ? 'privileged' : 'without privileges'}`,
       forth: privilege(facts, settings, was, taskPrivileged),
-      back: {
-        ...back,
-        expect: back.expect?.map((check) =>
-          check.type === 'rollout' && check.afterGeneration
-            ? { ...check, afterGeneration: check.afterGeneration + 1 }
-            : check,
-        ),
-      },
+      back: privilege(facts, settings, taskPrivileged, was),
     })
   }
   if (postgresDataPath !== undefined) {

@@ -1,5 +1,5 @@
 import { isMap, parseDocument } from 'yaml'
-import { consent, type Edits, type Step, type Warning } from '@/lib/core/changes/plan'
+import { consent, type Edits, type PatchStep, type Warning } from '@/lib/core/changes/plan'
 import { RANGES_ANNOTATION, reachOf } from '@/lib/core/exposure/allow-list'
 import type { ServiceTypeAnswer, ServiceTypeQuestion } from '@/lib/core/exposure/answers'
 import { SERVICE_TYPES, splitList, wordOf } from '@/lib/core/exposure/inputs'
@@ -61,9 +61,9 @@ export function awxServiceType({ facts, to, sourceRanges }: ServiceTypeQuestion,
   const edits: Edits = asked === to ? {} : { '/spec/service_type': to }
   // The operator leaves a hand-set allow-list in place, where it wins over the annotation and blocks other types.
   const handSet = Boolean(service.spec?.loadBalancerSourceRanges?.length)
-  const direct = (changes: Edits): Step[] =>
+  const direct = (changes: Edits): PatchStep[] =>
     handSet ? [{ verb: 'patch', object: service, edits: changes, ownersAgree: true }] : []
-  const answer = (ranges: string[], more: Step[], warnings: Warning[] = []): ServiceTypeAnswer => ({
+  const answer = (ranges: string[], more: PatchStep[], warnings: Warning[] = []): ServiceTypeAnswer => ({
     steps: [{ verb: 'patch', object: awx, edits }, ...more],
     moves: [{ service: refOf(service), from, to: { type: to, ranges } }],
     warnings,

@@ -27,25 +27,21 @@ function ownServices(facts: Facts, noobaa: NooBaa): Service[] {
   )
 }
 
-/** Turns a switch on the StorageCluster where that would overwrite the NooBaa's. */
-function switchStep(
-  { chain }: Question,
-  noobaa: NooBaa,
-  field: 'disableLoadBalancerService' | 'disableRoutes',
-  on: boolean,
-): PatchStep {
+/** Turns a switch, on the StorageCluster where that would overwrite the NooBaa's. */
+function turn({ chain }: Question, noobaa: NooBaa, field: 'disableLoadBalancerService' | 'disableRoutes', on: boolean): { patch: PatchStep; echo?: PatchStep } {
   const cluster = storageClusterAbove(chain)
-  const path = `/spec/${field}`
-  const idle = (valueAt(noobaa, path) === true) === on
-  if (!cluster)
-    return {
-      verb: 'patch',
-      object: noobaa,
-      edits: idle ? {} : { [path]: on || undefined },
-      ownersAgree: Boolean(findIn(chain, STORAGE_CLUSTER)),
-    }
-  const settled = idle && (valueAt(cluster, `/spec/multiCloudGateway/${field}`) === true) === on
-  return settled ? { verb: 'patch', object: cluster, edits: {} } : gatewayStep(cluster, noobaa, { [field]: on })
+  const idle = (valueAt(noobaa, `/spec/${field}`) === true) === on
+  const own: PatchStep = {
+    verb: 'patch',
+    object: noobaa,
+    edits: idle ? {} : { [`/spec/${field}`]: on || undefined },
+    ownersAgree: Boolean(findIn(chain, STORAGE_CLUSTER)),
+  }
+  if (!cluster) return { patch: own }
+  const block = valueAt(cluster, '/spec/multiCloudGateway')
+  if (idle && (valueAt(block, `/${field}`) === true) === on) return { patch: own }
+  // Without its block, the StorageCluster leaves the NooBaa as it last wrote it.
+  return { patch: gatewayStep(cluster, noobaa, { [field]: on }), echo: block ? undefined : own }
 }
 
 export const noobaaExposure: ExposureAnswers = {
@@ -91,7 +87,7 @@ export const noobaaExposure: ExposureAnswers = {
       `/spec/loadBalancerSourceSubnets/${name}`,
       sourceRanges?.length ? sourceRanges : undefined,
     ])
-    const flag = switchStep(question, noobaa, 'disableLoadBalancerService', to === 'ClusterIP')
+    const { patch: flag, echo } = turn(question, noobaa, 'disableLoadBalancerService', to === 'ClusterIP')
     // The allow-list goes first, so that no load balancer is ever open without it. No StorageCluster touches it.
     const lists: PatchStep = {
       verb: 'patch',
@@ -106,6 +102,7 @@ export const noobaaExposure: ExposureAnswers = {
     return {
       steps: flag.object === noobaa ? [{ ...flag, edits: { ...flag.edits, ...lists.edits } }] : [lists, flag],
       moves,
+      echo,
       blocked: [rejection(noobaa)],
       warnings: [
         ...(stays
@@ -138,7 +135,7 @@ export const noobaaExposure: ExposureAnswers = {
     const noobaa = findIn<NooBaa>(question.chain, NOOBAA)
     if (!noobaa || !isKind(question.chain[0].ref, ROUTE)) return undefined
     const effect = `The operator of ${nameOf(noobaa)} stops making and updating Routes. Its other Routes stay as they are.`
-    return { step: switchStep(question, noobaa, 'disableRoutes', true), effect }
+    return { ...turn(question, noobaa, 'disableRoutes', true), effects: [effect] }
   },
 
   published({ facts, chain }) {
