@@ -1,4 +1,4 @@
-import type { Blocker, Edits, PatchStep, Redirect, Warning } from '@/lib/core/changes/plan'
+import type { Blocker, Check, Edits, PatchStep, Redirect, Warning } from '@/lib/core/changes/plan'
 import type { Facts } from '@/lib/core/kube/facts'
 import type { KubeObject, ObjectRef, Service } from '@/lib/core/kube/objects'
 import type { Chain } from '@/lib/core/owners/chain'
@@ -53,6 +53,8 @@ export interface ManagedEntry {
   ): { edits: Edits; losses: Warning[]; effects?: string[] }
   /** The options that `write` takes for each kind, so that pages offer no others. */
   options: Record<ManagedKind, (keyof EntryOptions)[]>
+  /** Met when no run of the operator is under way, where that can be told. */
+  idle?: Check
   blocked: Blocker[]
 }
 

@@ -84,6 +84,7 @@ export function managedSwap(
     subject,
     patch: { verb: 'patch', object: resource, edits: written.edits },
     awaited: kind === 'None' ? undefined : refFor(facts, managed, kind),
+    idle: managed.idle,
     ordered: current !== kind && !entries.some((entry) => entry.kind === kind),
     remove,
     dismissed: current === 'None' || current === kind ? undefined : refFor(facts, managed, current),

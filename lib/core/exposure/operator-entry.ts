@@ -1,6 +1,7 @@
+import type { Check } from '@/lib/core/changes/plan'
 import type { Facts } from '@/lib/core/kube/facts'
 import { ROUTE } from '@/lib/core/kube/kinds'
-import { type KubeObject, nameOf, refOf } from '@/lib/core/kube/objects'
+import { conditionOf, type KubeObject, nameOf, refOf } from '@/lib/core/kube/objects'
 import { Problem } from '@/lib/core/problem'
 import type { ManagedKind } from './answers'
 import type { EntryOptions } from './inputs'
@@ -17,6 +18,13 @@ export function generatedHost(facts: Facts, resource: KubeObject): string | unde
   const { namespace, name } = refOf(resource)
   const route = facts.get<Route>(ROUTE, namespace, name).value
   return route && readRoute(facts, route).rules[0]?.host
+}
+
+/** An operator that is failing, or has never run, would be waited for in vain. */
+export function runEnded(resource: KubeObject): Check | undefined {
+  if (conditionOf(resource, 'Running')?.status !== 'True') return undefined
+  const holds = { status: { conditions: [{ type: 'Running', reason: 'Successful' }] } }
+  return { type: 'holds', object: refOf(resource), holds, waiting: 'Waiting for the operator to finish its run.' }
 }
 
 export function notOffered(resource: KubeObject, field: keyof EntryOptions, what: string): Problem {

@@ -20,6 +20,8 @@ export interface Swap {
   echo?: PatchStep
   /** What an operator makes of the patch. */
   awaited?: ObjectRef
+  /** To wait for when nothing is awaited: a run that began before the patch would make the old object again. */
+  idle?: Check
   /** It is this patch that orders `awaited`, so undo removes it. */
   ordered?: boolean
   remove?: KubeObject[]
@@ -46,6 +48,7 @@ export interface SwapMemo {
   patched: PatchMemo[]
   removed: { manifest: KubeObject; keySecret?: string }[]
   dismissed?: ObjectRef
+  idle?: Check
 }
 
 export function read(facts: Facts, ref: ObjectRef): KubeObject | undefined {
@@ -62,11 +65,12 @@ function existence(object: ObjectRef, blocked?: Blocker[]): Check {
 
 export function swapSteps(
   facts: Facts,
-  { create = [], patch, awaited, remove = [], released, blocked }: Swap,
+  { create = [], patch, awaited, idle, remove = [], released, blocked }: Swap,
   more: PatchStep[] = [],
 ): Pick<Plan, 'steps' | 'expect'> {
   // Waiting for admission instead would never end: a router refuses the new Route while the old one holds the host.
-  const waits: Step[] = awaited && remove.length > 0 ? [{ verb: 'wait', until: existence(awaited, blocked) }] : []
+  const until = awaited ? existence(awaited, blocked) : idle
+  const waits: Step[] = until && remove.length > 0 ? [{ verb: 'wait', until }] : []
   const serving = [...create, ...(patch ? [patch.object] : [])].filter(isEntryPoint).map(refOf)
   return {
     steps: [
@@ -120,13 +124,16 @@ export function planSwap(facts: Facts, swap: Swap): Plan {
     version: 1,
     namespace: swap.subject.metadata.namespace!,
     made: [...create.map(refOf), ...(awaited ? [awaited] : [])],
-    specs: Object.fromEntries(create.filter(isEntryPoint).map((entry) => [entry.metadata.name, withoutKey(entry).spec])),
+    specs: Object.fromEntries(
+      create.filter(isEntryPoint).map((entry) => [entry.metadata.name, withoutKey(entry).spec]),
+    ),
     awaited,
     patched: [patch, swap.echo].flatMap((step) => (step ? rememberPatch(step, keepers.get(step.object)) : [])),
     removed: remove
       .filter((object) => !isSame(dismissed, refOf(object)))
       .map((object) => ({ manifest: withoutKey(object), keySecret: keepers.get(object) })),
     dismissed,
+    idle: awaited && swap.idle,
   }
   return {
     summary: swap.summary,

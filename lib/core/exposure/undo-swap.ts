@@ -66,7 +66,11 @@ export function undoSwap(stored: unknown, facts: Facts): Plan {
   return {
     summary,
     subject,
-    ...swapSteps(facts, { summary, subject, warnings, create, patch, awaited: memo.dismissed, remove, released: true }, echoes),
+    ...swapSteps(
+      facts,
+      { summary, subject, warnings, create, patch, awaited: memo.dismissed, idle: memo.idle, remove, released: true },
+      echoes,
+    ),
     warnings: mergeWarnings(warnings),
     undo: { by: 'nothing', why: 'To have the new entry point again, make the change again.' },
   }

@@ -1,7 +1,17 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { RANGES_ANNOTATION } from '@/lib/core/exposure/allow-list'
 import { portalFor, targetOf } from '@/test/changes'
-import { connect, deployment, eventually, manifest, quota, ROUTE, service, startTestSandbox, type TestCluster } from '@/test/cluster'
+import {
+  connect,
+  deployment,
+  eventually,
+  manifest,
+  quota,
+  ROUTE,
+  service,
+  startTestSandbox,
+  type TestCluster,
+} from '@/test/cluster'
 import { consents, hostIn, route } from '@/test/exposure'
 
 const flip = (object, to, more = {}) => ({ type: 'service-type', target: targetOf(object), to, ...more })
@@ -20,7 +30,11 @@ describe.for(['current', '1.18.8'])('service-type on Kubernetes %s', (version) =
   afterAll(() => own?.stop())
 
   it.concurrent.for(PAIRS)('goes from %s to %s, and undo restores the spec exactly', async ([from, to]) => {
-    const spec = { type: from, ...(from === 'LoadBalancer' && { loadBalancerSourceRanges: ['192.0.2.0/24'] }), ...(from !== 'ClusterIP' && { externalTrafficPolicy: 'Local' }) }
+    const spec = {
+      type: from,
+      ...(from === 'LoadBalancer' && { loadBalancerSourceRanges: ['192.0.2.0/24'] }),
+      ...(from !== 'ClusterIP' && { externalTrafficPolicy: 'Local' }),
+    }
     const before = await cluster.create(service(ns, `${from}-${to}`.toLowerCase(), { spec }))
     const change = await portal.change(flip(before, to))
     expect((await cluster.get(before)).spec).toMatchObject({ type: to, clusterIP: before.spec.clusterIP })
@@ -32,13 +46,22 @@ describe.for(['current', '1.18.8'])('service-type on Kubernetes %s', (version) =
   })
 
   it.concurrent('svc-01: one update clears what ClusterIP forbids, and the way back restores it', async () => {
-    const kept = { loadBalancerSourceRanges: ['192.0.2.0/24'], externalTrafficPolicy: 'Local', ...(!own && { loadBalancerClass: 'example.com/edge' }) }
+    const kept = {
+      loadBalancerSourceRanges: ['192.0.2.0/24'],
+      externalTrafficPolicy: 'Local',
+      ...(!own && { loadBalancerClass: 'example.com/edge' }),
+    }
     const shop = await cluster.create(service(ns, 'shop', { spec: { type: 'LoadBalancer', ...kept } }))
-    if (own) await expect(cluster.patch(shop, { spec: { type: 'ClusterIP' } })).rejects.toThrow('spec.ports[0].nodePort: Forbidden')
+    if (own)
+      await expect(cluster.patch(shop, { spec: { type: 'ClusterIP' } })).rejects.toThrow(
+        'spec.ports[0].nodePort: Forbidden',
+      )
 
     const review = await portal.review(flip(shop, 'ClusterIP'))
     expect(review.steps).toMatchObject([{ verb: 'patch', verified: true }])
-    expect(review.warnings).toMatchObject([{ code: 'address-released', message: expect.stringContaining('is released') }])
+    expect(review.warnings).toMatchObject([
+      { code: 'address-released', message: expect.stringContaining('is released') },
+    ])
     await portal.change(flip(shop, 'ClusterIP'))
     const { spec } = await cluster.get(shop)
     expect(spec).toMatchObject({ clusterIP: shop.spec.clusterIP, selector: shop.spec.selector })
@@ -64,7 +87,8 @@ describe.for(['current', '1.18.8'])('service-type on Kubernetes %s', (version) =
     const home = await cluster.namespace()
     await cluster.create(service(home, 'shop'))
     const old = await cluster.create(route(home, 'shop', { spec: { path: '/cart' } }))
-    const convert = (kind, to) => portal.change({ type: 'entry-point', target: { kind, namespace: home, name: 'shop' }, to })
+    const convert = (kind, to) =>
+      portal.change({ type: 'entry-point', target: { kind, namespace: home, name: 'shop' }, to })
     const { steps } = await convert('Route', 'Ingress')
     expect(steps[0].object.apiVersion).toBe(`networking.k8s.io/${own ? 'v1beta1' : 'v1'}`)
     await convert('Ingress', 'Route')
@@ -78,7 +102,9 @@ describe.concurrent('service-type', async () => {
   const ns = await cluster.namespace()
 
   it('asks for consent to widen an allow-list, and not to narrow it', async () => {
-    const shop = await cluster.create(service(ns, 'listed', { spec: { type: 'LoadBalancer', loadBalancerSourceRanges: ['192.0.2.0/24'] } }))
+    const shop = await cluster.create(
+      service(ns, 'listed', { spec: { type: 'LoadBalancer', loadBalancerSourceRanges: ['192.0.2.0/24'] } }),
+    )
     const allow = (...sourceRanges) => flip(shop, 'LoadBalancer', { sourceRanges })
     expect(consents(await portal.review(allow(' 192.0.2.128/25 ')))).toEqual([])
     expect(consents(await portal.review(allow('192.0.0.0/16')))).toEqual(['wider-exposure'])
@@ -90,8 +116,13 @@ describe.concurrent('service-type', async () => {
   })
 
   it('does not reopen to everyone when the kept allow-list is damaged', async () => {
-    const shop = await cluster.create(service(ns, 'damaged', { metadata: { annotations: { 'trimtab.dev/load-balancer': '{"version":1,"sourceR' } } }))
-    await expect(portal.review(flip(shop, 'LoadBalancer'))).rejects.toMatchObject({ status: 409, field: 'sourceRanges' })
+    const shop = await cluster.create(
+      service(ns, 'damaged', { metadata: { annotations: { 'trimtab.dev/load-balancer': '{"version":1,"sourceR' } } }),
+    )
+    await expect(portal.review(flip(shop, 'LoadBalancer'))).rejects.toMatchObject({
+      status: 409,
+      field: 'sourceRanges',
+    })
     await portal.change(flip(shop, 'LoadBalancer', { sourceRanges: ['192.0.2.0/24'] }))
   })
 
@@ -100,7 +131,11 @@ describe.concurrent('service-type', async () => {
     ['ExternalName', { type: 'ExternalName', externalName: 'db.example.com' }],
   ] as const)('refuses a %s Service by that name', async ([word, spec]) => {
     const fixed = await cluster.create(service(ns, word.toLowerCase(), { spec }))
-    for (const to of TYPES) await expect(portal.review(flip(fixed, to))).rejects.toMatchObject({ status: 409, message: expect.stringContaining(` ${word}`) })
+    for (const to of TYPES)
+      await expect(portal.review(flip(fixed, to))).rejects.toMatchObject({
+        status: 409,
+        message: expect.stringContaining(` ${word}`),
+      })
   })
 
   it('shows an exhausted load balancer quota in the review', async () => {
@@ -108,7 +143,10 @@ describe.concurrent('service-type', async () => {
     const limit = await cluster.create(quota(tight, { 'services.loadbalancers': '0' }))
     await eventually(async () => Boolean((await cluster.get(limit)).status.hard))
     const shop = await cluster.create(service(tight, 'shop'))
-    await expect(portal.review(flip(shop, 'LoadBalancer'))).rejects.toMatchObject({ status: 422, message: expect.stringMatching(/exceeded quota.*services.loadbalancers/) })
+    await expect(portal.review(flip(shop, 'LoadBalancer'))).rejects.toMatchObject({
+      status: 422,
+      message: expect.stringMatching(/exceeded quota.*services.loadbalancers/),
+    })
   })
 
   it('gives a workload a Service, once, and takes it away again', async () => {
@@ -116,7 +154,11 @@ describe.concurrent('service-type', async () => {
     await expect(portal.review(flip(bare, 'ClusterIP'))).rejects.toMatchObject({ status: 400, field: 'port' })
     expect((await portal.view('exposure', bare)).newService).toMatchObject({ ports: [] })
     const change = await portal.change(flip(bare, 'ClusterIP', { port: 3000 }))
-    await expect.poll(async () => (await portal.view('exposure', bare)).services).toMatchObject([{ ports: [{ port: 3000 }], pods: { ready: 1 } }])
+    await eventually(async () =>
+      expect((await portal.view('exposure', bare)).services).toMatchObject([
+        { ports: [{ port: 3000 }], pods: { ready: 1 } },
+      ]),
+    )
     expect((await portal.review(flip(bare, 'ClusterIP', { port: 3000 }))).steps).toEqual([])
     await portal.undo(change)
     expect(await cluster.find(service(ns, 'bare'))).toBeUndefined()

@@ -28,7 +28,10 @@ describe.concurrent('AWX', () => {
     expect(review.steps).toEqual((await portal.review(intent('service-type', resource, opening))).steps)
     expect(stepsOf(review)).toEqual(['patch AWX awx'])
     await portal.change(intent('service-type', front, opening))
-    const open = { metadata: { annotations: { team: 'a', [RANGES_ANNOTATION]: '192.0.2.0/24' } }, spec: { type: 'LoadBalancer' } }
+    const open = {
+      metadata: { annotations: { team: 'a', [RANGES_ANNOTATION]: '192.0.2.0/24' } },
+      spec: { type: 'LoadBalancer' },
+    }
     expect(await cluster.get(front)).toMatchObject(open)
 
     await portal.change(intent('service-type', front, { to: 'ClusterIP' }))
@@ -51,25 +54,33 @@ describe.concurrent('AWX', () => {
   it('foresees the quota that the operator would meet', async () => {
     const { ns, front } = await install()
     await cluster.create(quota(ns, { 'services.loadbalancers': '0' }))
-    await expect.poll(async () => consents(await portal.review(intent('service-type', front, { to: 'LoadBalancer' })))).toContain('quota')
+    await eventually(async () =>
+      expect(consents(await portal.review(intent('service-type', front, { to: 'LoadBalancer' })))).toContain('quota'),
+    )
   })
 
-  it.for([undefined, '2.0.0'])('carries host and certificate to an Ingress, removes the Route, and undoes (operator %s)', async (operator, { skip }) => {
-    skip(!operator && process.env.TRIMTAB_TEST_AWX_CRD === 'awx-2.0.0.yaml', 'That CRD has no ingress_hosts.')
-    const { ns, resource } = await install(secureRoute, operator)
-    const old = await live(route(ns, 'awx'))
-    const change = await portal.change(intent('entry-point', old, { to: 'Ingress' }))
-    expect(stepsOf(change)).toEqual(['patch AWX awx', 'wait Ingress awx-ingress', 'delete Route awx'])
-    expect((await cluster.get(ingress(ns, 'awx-ingress'))).spec).toMatchObject({ rules: [{ host: hostIn(ns) }], tls: [{ hosts: [hostIn(ns)], secretName: 'shop-tls' }] })
-    expect(await cluster.find(old)).toBeUndefined()
-    expect((await portal.review(intent('entry-point', old, { to: 'Ingress' }))).steps).toEqual([])
+  it.for([undefined, '2.0.0'])(
+    'carries host and certificate to an Ingress, removes the Route, and undoes (operator %s)',
+    async (operator, { skip }) => {
+      skip(!operator && process.env.TRIMTAB_TEST_AWX_CRD === 'awx-2.0.0.yaml', 'That CRD has no ingress_hosts.')
+      const { ns, resource } = await install(secureRoute, operator)
+      const old = await live(route(ns, 'awx'))
+      const change = await portal.change(intent('entry-point', old, { to: 'Ingress' }))
+      expect(stepsOf(change)).toEqual(['patch AWX awx', 'wait Ingress awx-ingress', 'delete Route awx'])
+      expect((await cluster.get(ingress(ns, 'awx-ingress'))).spec).toMatchObject({
+        rules: [{ host: hostIn(ns) }],
+        tls: [{ hosts: [hostIn(ns)], secretName: 'shop-tls' }],
+      })
+      expect(await cluster.find(old)).toBeUndefined()
+      expect((await portal.review(intent('entry-point', old, { to: 'Ingress' }))).steps).toEqual([])
 
-    const undone = await portal.undo(change)
-    expect((await cluster.get(resource)).spec).toEqual(resource.spec)
-    expect((await cluster.get(old)).spec.tls.key).toBe(KEY)
-    expect(await cluster.find(ingress(ns, 'awx-ingress'))).toBeUndefined()
-    expect(leaksKey([change, undone])).toBe(false)
-  })
+      const undone = await portal.undo(change)
+      expect((await cluster.get(resource)).spec).toEqual(resource.spec)
+      expect((await cluster.get(old)).spec.tls.key).toBe(KEY)
+      expect(await cluster.find(ingress(ns, 'awx-ingress'))).toBeUndefined()
+      expect(leaksKey([change, undone])).toBe(false)
+    },
+  )
 
   it('flags the Route that its operator left behind, and removes only that', async () => {
     const { ns, resource } = await install(secureRoute)
@@ -77,7 +88,10 @@ describe.concurrent('AWX', () => {
     await cluster.patch(resource, { spec: { ingress_type: 'ingress', hostname: hostIn(ns, 'new') } })
     await live(ingress(ns, 'awx-ingress'))
     const { entries } = (await portal.view('exposure', resource)).services[0]
-    expect(entries.map(({ ref, leftBehindBy }) => [ref.kind, leftBehindBy])).toEqual([['Route', 'AWX awx'], ['Ingress', undefined]])
+    expect(entries.map(({ ref, leftBehindBy }) => [ref.kind, leftBehindBy])).toEqual([
+      ['Route', 'AWX awx'],
+      ['Ingress', undefined],
+    ])
     expect(stepsOf(await portal.review(intent('entry-point', old, { to: 'Ingress' }))).at(-1)).toBe('delete Route awx')
     const change = await portal.change(intent('entry-point', old, { to: 'None' }))
     expect(stepsOf(change)).toEqual(['delete Route awx'])
@@ -86,15 +100,28 @@ describe.concurrent('AWX', () => {
   })
 
   it('goes from passthrough to an HTTPRoute beside the operator, back to a Route, and to none', async () => {
-    const { ns, resource } = await install((ns) => ({ ...secureRoute(ns), route_tls_termination_mechanism: 'Passthrough' }))
+    const { ns, resource } = await install((ns) => ({
+      ...secureRoute(ns),
+      route_tls_termination_mechanism: 'Passthrough',
+    }))
     await Promise.all([cluster.create(gateway(ns)), live(route(ns, 'awx'))])
     const change = await portal.change(intent('entry-point', resource, { to: 'HTTPRoute', gateway: 'edge' }))
     expect(consents(change)).toContain('loses-passthrough')
-    expect((await cluster.get(resource)).spec).toMatchObject({ ingress_type: 'none', route_tls_termination_mechanism: 'Edge' })
+    expect((await cluster.get(resource)).spec).toMatchObject({
+      ingress_type: 'none',
+      route_tls_termination_mechanism: 'Edge',
+    })
     const standIn = await cluster.get(manifest(HTTP_ROUTE, ns, 'awx'))
-    expect(standIn.spec).toMatchObject({ hostnames: [hostIn(ns)], rules: [{ backendRefs: [{ name: 'awx-service', port: 80 }] }] })
+    expect(standIn.spec).toMatchObject({
+      hostnames: [hostIn(ns)],
+      rules: [{ backendRefs: [{ name: 'awx-service', port: 80 }] }],
+    })
 
-    expect(stepsOf(await portal.change(intent('entry-point', standIn, { to: 'Route' })))).toEqual(['patch AWX awx', 'wait Route awx', 'delete HTTPRoute awx'])
+    expect(stepsOf(await portal.change(intent('entry-point', standIn, { to: 'Route' })))).toEqual([
+      'patch AWX awx',
+      'wait Route awx',
+      'delete HTTPRoute awx',
+    ])
     const closing = await portal.change(intent('entry-point', resource, { to: 'None' }))
     expect((await portal.view('exposure', resource)).services[0].entries).toEqual([])
     await portal.undo(closing)
@@ -106,11 +133,15 @@ describe.concurrent('AWX', () => {
     const privileged = intent('configure', resource, { settings: { taskPrivileged: true } })
     await expect(portal.apply(privileged)).rejects.toMatchObject({ code: 'needs-consent' })
     const change = await portal.change(privileged)
-    expect(change.warnings.map(({ snippet }) => snippet)).toContain(`oc adm policy add-scc-to-user privileged -z awx -n ${ns}`)
+    expect(change.warnings.map(({ snippet }) => snippet)).toContain(
+      `oc adm policy add-scc-to-user privileged -z awx -n ${ns}`,
+    )
     expect(JSON.stringify(await cluster.get(deployment(ns, 'awx-task')))).toContain('"privileged":true')
     await portal.undo(change)
     expect(JSON.stringify(await cluster.get(deployment(ns, 'awx-task')))).not.toContain('"privileged":true')
-    await expect(portal.review(intent('configure', resource, { settings: { postgresDataPath: '/data/pg' } }))).rejects.toMatchObject({
+    await expect(
+      portal.review(intent('configure', resource, { settings: { postgresDataPath: '/data/pg' } })),
+    ).rejects.toMatchObject({
       field: 'settings.postgresDataPath',
       message: expect.stringContaining('2.15.0'),
     })

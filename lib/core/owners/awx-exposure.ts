@@ -3,7 +3,7 @@ import type { ExposureAnswers, ManagedEntry, ManagedKind } from '@/lib/core/expo
 import { readKeyPair } from '@/lib/core/exposure/certificates'
 import { ANY_HOST } from '@/lib/core/exposure/ingress'
 import { type EntryOptions, wordOf } from '@/lib/core/exposure/inputs'
-import { generatedHost, httpRule, notOffered, refuseOthers } from '@/lib/core/exposure/operator-entry'
+import { generatedHost, httpRule, notOffered, refuseOthers, runEnded } from '@/lib/core/exposure/operator-entry'
 import { keyCopied } from '@/lib/core/exposure/route'
 import { addressOf, loss, servable, type Traffic } from '@/lib/core/exposure/traffic'
 import type { Facts } from '@/lib/core/kube/facts'
@@ -178,6 +178,7 @@ export const awxExposure: ExposureAnswers = {
       current: currentKind(awx),
       names: { Route: name, Ingress: `${name}-ingress` },
       options: OPTIONS,
+      idle: runEnded(awx),
       blocked: [operatorFailure(awx)],
       traffic: (kind, leaving) => trafficOf(facts, awx, kind, leaving),
       write: (to, traffic, options) => write(facts, awx, to, traffic, options),

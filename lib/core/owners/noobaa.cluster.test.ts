@@ -23,14 +23,19 @@ describe.concurrent('NooBaa', () => {
   it('svc-03: one switch moves every Service, and the review lists them', async () => {
     const { ns, noobaa, s3 } = await install()
     const labels = async () => (await portal.view('exposure', noobaa)).published?.groups.map(({ label }) => label)
-    await expect.poll(labels).toContain('Node ports')
+    await eventually(async () => expect(await labels()).toContain('Node ports'))
     const change = await portal.change(flip(s3, 'ClusterIP'))
     expect(change.summary).toBe('Change Services iam, s3, sts and vectors from LoadBalancer to ClusterIP.')
-    expect(change.steps).toMatchObject([{ object: { kind: 'NooBaa' }, fields: [{ path: '/spec/disableLoadBalancerService', after: true }] }])
+    expect(change.steps).toMatchObject([
+      { object: { kind: 'NooBaa' }, fields: [{ path: '/spec/disableLoadBalancerService', after: true }] },
+    ])
     expect(change.effects).toContain('Route s3 still exposes Service s3.')
     expect(await typesIn(ns)).toEqual(['ClusterIP'])
     expect(await labels()).toEqual(['External DNS', 'Internal DNS'])
-    expect((await portal.view('exposure', noobaa)).services[0]).toMatchObject({ ref: { name: 's3' }, types: { NodePort: { off: expect.stringContaining('offers only') } } })
+    expect((await portal.view('exposure', noobaa)).services[0]).toMatchObject({
+      ref: { name: 's3' },
+      types: { NodePort: { off: expect.stringContaining('offers only') } },
+    })
 
     expect(consents(await portal.undo(change))).toEqual(['wider-exposure'])
     expect(await typesIn(ns)).toEqual(['LoadBalancer'])
@@ -42,11 +47,22 @@ describe.concurrent('NooBaa', () => {
     onTestFinished(() => sandbox.stop())
     const old = connect(sandbox.kubeconfig)
     const { s3 } = await install(NOOBAA, old)
-    const crd = await old.get({ apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition', name: 'noobaas.noobaa.io' })
-    const properties = { spec: { type: 'object' }, status: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } }
-    await old.patch(crd, { spec: { versions: [{ ...crd.spec.versions[0], schema: { openAPIV3Schema: { type: 'object', properties } } }] } })
+    const crd = await old.get({
+      apiVersion: 'apiextensions.k8s.io/v1',
+      kind: 'CustomResourceDefinition',
+      name: 'noobaas.noobaa.io',
+    })
+    const properties = {
+      spec: { type: 'object' },
+      status: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true },
+    }
+    await old.patch(crd, {
+      spec: { versions: [{ ...crd.spec.versions[0], schema: { openAPIV3Schema: { type: 'object', properties } } }] },
+    })
     const { review } = await portalFor(sandbox.kubeconfig)
-    await eventually(() => expect(review(flip(s3, 'ClusterIP'))).rejects.toMatchObject({ status: 422, code: 'unsupported-field' }))
+    await eventually(() =>
+      expect(review(flip(s3, 'ClusterIP'))).rejects.toMatchObject({ status: 422, code: 'unsupported-field' }),
+    )
   })
 
   it('restricts one Service or all, and keeps the lists through ClusterIP', async () => {
@@ -70,7 +86,10 @@ describe.concurrent('NooBaa', () => {
     expect(stepsOf(await portal.review(flip(top, 'ClusterIP')))).toEqual(['patch StorageCluster store'])
     const change = await portal.change(flip(s3, 'ClusterIP'))
     expect(stepsOf(change)).toEqual(['patch StorageCluster store'])
-    expect((await cluster.get(top)).spec.multiCloudGateway).toEqual({ disableLoadBalancerService: true, denyHTTP: true })
+    expect((await cluster.get(top)).spec.multiCloudGateway).toEqual({
+      disableLoadBalancerService: true,
+      denyHTTP: true,
+    })
     expect(await typesIn(ns)).toEqual(['ClusterIP'])
 
     await portal.undo(change)

@@ -1,6 +1,6 @@
 import type { Warning } from '@/lib/core/changes/plan'
 import type { ExposureAnswers, ManagedEntry } from '@/lib/core/exposure/answers'
-import { generatedHost, httpRule, refuseOthers } from '@/lib/core/exposure/operator-entry'
+import { generatedHost, httpRule, refuseOthers, runEnded } from '@/lib/core/exposure/operator-entry'
 import { loss } from '@/lib/core/exposure/traffic'
 import { operatorFailure } from './awx-resource'
 import { findIn } from './chain'
@@ -27,6 +27,7 @@ export const towerExposure: ExposureAnswers = {
       current: type === 'ingress' ? 'Ingress' : type === 'route' ? 'Route' : 'None',
       names: { Route: name, Ingress: `${name}-ingress` },
       options: OPTIONS,
+      idle: runEnded(resource),
       blocked: [operatorFailure(resource)],
       traffic(kind) {
         const route = {
