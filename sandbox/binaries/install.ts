@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto'
-import { createWriteStream, existsSync } from 'node:fs'
-import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises'
+import { createWriteStream, existsSync, statSync } from 'node:fs'
+import { mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
+import { setImmediate as breathe } from 'node:timers/promises'
 import { unzipSync } from 'fflate'
 import { Decompress } from 'fzstd'
 import { extract } from 'tar-stream'
@@ -13,6 +14,11 @@ import { type Download, OWN_BINARIES_HINT } from './resolve'
 
 export type Progress = (line: string) => void
 
+const STAGING = '.partial-'
+const ABANDONED_AFTER_MS = 3_600_000
+const PROGRESS_EVERY_MS = 3000
+const SLICE_BYTES = 1 << 18
+
 /** Puts a conda package's programs in `folder`, which appears whole or not at all, even if two processes race. */
 export async function install(from: Download, programs: string[], folder: string, progress: Progress): Promise<void> {
   const name = basename(from.url)
@@ -21,11 +27,11 @@ export async function install(from: Download, programs: string[], folder: string
     const message = `The download of ${name} does not match its published checksum, so it was not used. Try again.`
     throw new Problem(503, 'sandbox-checksum', message)
   }
-  progress(`Unpacking ${name}`)
   await mkdir(dirname(folder), { recursive: true })
-  const staging = await mkdtemp(`${folder}.partial-`)
+  await removeAbandoned(dirname(folder))
+  const staging = await mkdtemp(folder + STAGING)
   try {
-    await unpack(name, archive, programs, staging)
+    await unpack(name, archive, programs, staging, progress)
     await rename(staging, folder)
   } catch (error) {
     if (!existsSync(folder)) throw error
@@ -34,12 +40,23 @@ export async function install(from: Download, programs: string[], folder: string
   }
 }
 
+/** A process that is killed while it unpacks leaves its staging folder behind. */
+async function removeAbandoned(cache: string): Promise<void> {
+  for (const name of (await readdir(cache)).filter((one) => one.includes(STAGING))) {
+    const touched = statSync(join(cache, name), { throwIfNoEntry: false })?.mtimeMs ?? Infinity
+    if (Date.now() - touched > ABANDONED_AFTER_MS) await rm(join(cache, name), { recursive: true, force: true })
+  }
+}
+
 async function download(url: string, progress: Progress): Promise<Buffer> {
   const name = basename(url)
   const chunks: Uint8Array[] = []
   let received = 0
   progress(`Downloading ${name}`)
-  const ticker = setInterval(() => progress(`Downloading ${name}: ${Math.round(received / 1e6)} MB so far`), 3000)
+  const ticker = setInterval(
+    () => progress(`Downloading ${name}: ${Math.round(received / 1e6)} MB so far`),
+    PROGRESS_EVERY_MS,
+  )
   try {
     const response = await fetch(url)
     if (!response.ok) throw new Error(`HTTP ${response.status}`)
@@ -56,31 +73,50 @@ async function download(url: string, progress: Progress): Promise<Buffer> {
   }
 }
 
-async function unpack(name: string, archive: Buffer, programs: string[], folder: string): Promise<void> {
+async function unpack(
+  name: string,
+  archive: Buffer,
+  programs: string[],
+  folder: string,
+  progress: Progress,
+): Promise<void> {
+  const read = (bytes: Uint8Array): AsyncIterable<Uint8Array> =>
+    slices(bytes, (percent) => progress(`Unpacking ${name}: ${percent}%`))
   const tar = extract()
   tar.on('entry', (header, content, next) => {
-    const program = programs.find((candidate) => header.name === `bin/${candidate}`)
+    const program = programs.find((candidate) => header.name.endsWith(`/${candidate}`))
     if (program) pipeline(content, createWriteStream(join(folder, program), { mode: 0o755 })).then(() => next(), next)
     else content.on('end', () => next()).resume()
   })
-  if (name.endsWith('.conda')) await pipeline(Readable.from(condaPayload(archive)), tar)
-  else await pipeline(Readable.from(slices(archive)), bunzip2(), tar)
+  if (name.endsWith('.conda')) await pipeline(Readable.from(unzstd(read(condaPayload(archive)))), tar)
+  else await pipeline(Readable.from(read(archive)), bunzip2(), tar)
   const missing = programs.find((program) => !existsSync(join(folder, program)))
   if (missing) throw new Problem(503, 'sandbox-binaries', `${name} holds no ${missing}. ${OWN_BINARIES_HINT}`)
 }
 
 /** A `.conda` is a zip that holds the files as `pkg-*.tar.zst`. */
-function* condaPayload(archive: Buffer): Generator<Buffer> {
+function condaPayload(archive: Buffer): Uint8Array {
+  const [payload] = Object.values(unzipSync(archive, { filter: (file) => file.name.startsWith('pkg-') }))
+  return payload ?? new Uint8Array()
+}
+
+async function* unzstd(input: AsyncIterable<Uint8Array>): AsyncGenerator<Buffer> {
   const output: Buffer[] = []
   const zstd = new Decompress((chunk) => output.push(Buffer.from(chunk)))
-  for (const payload of Object.values(unzipSync(archive, { filter: (file) => file.name.startsWith('pkg-') }))) {
-    for (const slice of slices(payload)) {
-      zstd.push(slice)
-      yield* output.splice(0)
-    }
+  for await (const slice of input) {
+    zstd.push(slice)
+    yield* output.splice(0)
   }
 }
 
-function* slices(bytes: Uint8Array, size = 1 << 20): Generator<Uint8Array> {
-  for (let start = 0; start < bytes.length; start += size) yield bytes.subarray(start, start + size)
+/** Decompression is synchronous, so it gets a little at a time: the process must still notice that its parent died. */
+async function* slices(bytes: Uint8Array, onProgress: (percent: number) => void): AsyncGenerator<Uint8Array> {
+  for (let start = 0, told = 0; start < bytes.length; start += SLICE_BYTES) {
+    if (Date.now() - told > PROGRESS_EVERY_MS) {
+      onProgress(Math.round((100 * start) / bytes.length))
+      told = Date.now()
+    }
+    yield bytes.subarray(start, start + SLICE_BYTES)
+    await breathe()
+  }
 }

@@ -25,7 +25,8 @@ export async function locateBinaries(version: string, progress: Progress): Promi
   return Object.fromEntries(paths) as Binaries
 }
 
-async function cached(wanted: CondaPackage, programs: string[], progress: Progress): Promise<string> {
+/** The folder in the cache that holds these programs of a package. */
+export async function cached(wanted: CondaPackage, programs: string[], progress: Progress): Promise<string> {
   const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'trimtab')
   const folder = join(cache, `${wanted.name}-${wanted.version}-${process.platform}-${process.arch}`)
   if (!existsSync(folder)) {

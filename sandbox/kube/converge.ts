@@ -10,23 +10,21 @@ type Fields = Record<string, unknown>
 
 /**
  * A client-side apply: creates the object or undoes drift in the fields named. A field that the last apply named and
- * this one does not is deleted, once. Resolves to whether anything was written.
+ * this one does not is deleted, once.
  */
-export async function converge(api: Api, manifest: KubeObject): Promise<boolean> {
+export async function converge(api: Api, manifest: KubeObject): Promise<void> {
   const applied = JSON.stringify(manifest)
   const desired = JSON.parse(applied) as KubeObject<Fields>
   desired.metadata.annotations = { ...desired.metadata.annotations, [LAST_APPLIED]: applied }
   const live = await api.find(desired)
-  if (!live) return Boolean(await api.create(desired))
+  if (!live) return void (await api.create(desired))
   const last = JSON.parse(live.metadata.annotations?.[LAST_APPLIED] ?? '{}') as KubeObject<Fields>
   if (live.metadata.annotations?.[FAULT_ANNOTATION]) {
     // A fault dial has broken the pod template on purpose.
     delete desired.spec?.template
     delete last.spec?.template
   }
-  if (holds(live, desired)) return false
-  await api.patch(desired, withDeletions(desired, last))
-  return true
+  if (!holds(live, desired)) await api.patch(desired, withDeletions(desired, last))
 }
 
 /** Whether `live` has every value of `desired`. It may have more, such as defaults. */

@@ -4,7 +4,7 @@ import type { World } from '@/sandbox/world'
 
 export const NODES = ['node-a', 'node-b', 'node-c']
 
-export const NODE_CAPACITY = { cpu: '64', memory: '256Gi', pods: '1000', 'ephemeral-storage': '500Gi' }
+const NODE_CAPACITY = { cpu: '64', memory: '256Gi', pods: '1000', 'ephemeral-storage': '500Gi' }
 
 /** From a documentation range, so that it leads nowhere. */
 export function hostIpOf(node: string): string {

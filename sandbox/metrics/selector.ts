@@ -1,4 +1,4 @@
-const REQUIREMENT = /(!?)([\w./-]+)\s*(?:(!=|==?)\s*([\w.-]*)|\s(in|notin)\s*\(([^)]*)\))?/g
+const REQUIREMENT = /(!?)([\w./-]+)(?:\s*(!=|==?)\s*([\w.-]*)|\s+(in|notin)\s*\(([^)]*)\))?/g
 
 /** Whether labels match a label selector as a query has it. */
 export function matchesSelector(selector: string, labels: Record<string, string> = {}): boolean {
