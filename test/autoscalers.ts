@@ -50,7 +50,11 @@ const resourceTarget = fc.oneof(
 const anyTarget = fc.oneof(averageTarget, fc.record({ type: fc.constant('Value'), value: quantity }))
 const resource = fc.constantFrom('cpu', 'memory')
 const expression = fc.oneof(
-  fc.record({ key, operator: fc.constantFrom('In', 'NotIn'), values: fc.uniqueArray(word, { minLength: 2 }) }),
+  fc.record({
+    key,
+    operator: fc.constantFrom('In', 'NotIn'),
+    values: fc.subarray(['web', 'null', '010'], { minLength: 2 }),
+  }),
   fc.record({ key, operator: fc.constantFrom('Exists', 'DoesNotExist') }),
 )
 

@@ -37,6 +37,8 @@ test.each([
   ['0,lots\n60,1\n90,2', 'Line 1: "lots" is not a load'],
   ['0,1\n60,-2', 'Line 2: "-2" is not a load'],
   ['0,1\nsoon,2', 'Line 2: "soon" is not a time'],
+  ['time,value\n#REF!,1\n60,2\n90,3', 'Line 2: "#REF!" is not a time'],
+  ['time,value\n45717.5,1\n45717.6,2', "could be a spreadsheet's date"],
   ['0,1\n60', 'Line 2: Give a time and a value'],
   ['0,1\n60,2,5', 'Line 2: Give a time and a value'],
   ['0;1,250\n60;2', 'Line 1: "1,250" could hold a decimal mark or a thousands mark'],

@@ -25,7 +25,7 @@ function rowsOf(text: string, delimiter: string): Row[] {
   })
   const unclosed = errors.find((error) => error.code === 'MissingQuotes')
   if (unclosed) throw badFile(rows[unclosed.row ?? 0]?.line, 'A quote is never closed.')
-  return rows.filter(({ cells }) => cells.some(Boolean) && !cells[0]!.startsWith('#'))
+  return rows.filter(({ cells }) => cells.some(Boolean) && !/^(#\s|```)/.test(cells[0]!))
 }
 
 function isData({ cells }: Row): boolean {
@@ -83,15 +83,14 @@ function valuesOf(cells: Cell[], delimiter: string): (number | null)[] {
 /** A table of time and value, as a spreadsheet or a dashboard saves it, sorted and starting at second 0. */
 export function parseLoad(file: string): Point[] {
   checkFileSize(file.length)
-  const text = file.replace(/\r\n?/g, '\n')
+  const text = file.normalize('NFKC').replace(/\r\n?/g, '\n')
   const delimiter = delimiterOf(text)
   const all = rowsOf(text, delimiter)
   const firstData = all.findIndex(isData)
   if (firstData < 0) throw badFile(all[0]?.line, `There is no load here. ${FORM}`)
-  // Titles and a header may come first, but a row that starts with a time is data, even with a bad value.
-  const start = all.findIndex(
-    (row, index) => index === firstData || (row.cells.length > 1 && looksLikeTime(row.cells[0]!)),
-  )
+  // Titles and a header may come first, but a row with a number in it is data, even if its other cell is bad.
+  const isHeading = ({ cells }: Row): boolean => cells.length < 2 || !cells.some(looksLikeTime)
+  const start = all.slice(0, firstData).findLastIndex(isHeading) + 1
   const rows = all.slice(start)
   const header = all[start - 1]?.cells ?? []
   const width = Math.max(header.length, all[firstData]!.cells.length)

@@ -8,6 +8,8 @@ export interface Cell {
 const CLOCK = /^(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s*([ap]m)?$/i
 const DATED = /^(\d{1,4})[-/.](\d\d?)[-/.](\d{1,4})(?:[T,\s]+(.+?))?\s*(Z|UTC|[+-]\d\d(?::?\d\d)?)?$/i
 const COUNTED = /^(\d+(?:\.\d+)?(?:e\+?\d+)?)\s*(ms|s|m|min|h|d)?$/i
+/** Days since 1900, from 2009 to 2036: a date cell that was saved without its format. */
+const SERIAL_DATE = /^4\d{4}(\.\d+)?$/
 const UNIT_SECONDS: Record<string, number> = { ms: 0.001, s: 1, m: 60, min: 60, h: 3600, d: 86_400 }
 const HEADER_UNITS = { ms: /\b(ms|millis\w*)\b/, min: /\bmin(ute)?s?\b/, h: /\b(h|hrs?|hours?)\b/, d: /\bdays?\b/ }
 /** No load lasts 3,000 years: a larger count is milliseconds since 1970. */
@@ -61,6 +63,9 @@ function acrossMidnight(times: number[]): number[] {
 /** Seconds since the earliest time. The first cell decides the form of all. */
 export function secondsOf(cells: Cell[], header: string): number[] {
   const first = cells[0]!
+  if (cells.every(({ text }) => SERIAL_DATE.test(text)) && !/sec|\bs\b|day/i.test(header)) {
+    throw badFile(first.line, `"${first.text}" could be a spreadsheet's date. Head the column "days" or "seconds".`)
+  }
   const readings = DATED.test(first.text)
     ? [true, false].map((dayFirst) => cells.map(({ text }) => datedSeconds(text, dayFirst)))
     : CLOCK.test(first.text)

@@ -40,7 +40,7 @@ export function metricName(metric: Metric): string {
 /** What is measured, whatever its target. A status entry has the same identity as its metric. */
 export function identityOf(metric: Metric): string {
   const { container, describedObject, metric: custom } = sourceOf(metric)
-  const selector = formatSelector(custom?.selector).split(',').sort()
+  const selector = formatSelector(custom?.selector).split(/[,()]/).sort()
   const object = [describedObject?.kind, describedObject?.name]
   return JSON.stringify([metric.type, metricName(metric), container, object, selector])
 }

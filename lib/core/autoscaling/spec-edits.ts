@@ -1,3 +1,4 @@
+import { dequal } from 'dequal'
 import type { Edits } from '@/lib/core/changes/plan'
 import { isRecord, keysOf, pointer } from '@/lib/core/kube/pointer'
 import { parseQuantity } from '@/lib/core/kube/quantity'
@@ -15,6 +16,8 @@ function isAbsent(value: unknown, path: string): boolean {
 export function editsBetween(before: unknown, after: unknown, path: string): Edits {
   if (before === after || (isAbsent(before, path) && isAbsent(after, path))) return {}
   const lists = Array.isArray(before) && Array.isArray(after) && before.length === after.length
+  // A selector's values are a set, which Terraform stores in an order of its own.
+  if (lists && path.endsWith('/values')) return dequal(before.toSorted(), after.toSorted()) ? {} : { [path]: after }
   if (lists || (isRecord(before) && isRecord(after))) {
     const [old, next] = [new Map(Object.entries(before as object)), new Map(Object.entries(after as object))]
     const keys = [...new Set([...old.keys(), ...next.keys()])]
