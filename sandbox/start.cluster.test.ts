@@ -26,7 +26,7 @@ function node(...args: string[]) {
 /** Runs the command until its supervisor, etcd and API server exist. */
 async function command(dir: string) {
   const child = node('--import', 'tsx', 'sandbox/cli.ts', dir, '--no-seed')
-  await eventually(() => recordedPids(dir).length >= 3, 120_000)
+  await eventually(() => recordedPids(dir).length >= 3)
   const pids = recordedPids(dir)
   const alive = () => pids.filter((pid) => belongsTo(dir, pid))
   expect(alive()).toEqual(pids)

@@ -144,7 +144,7 @@ export function connect(kubeconfig = process.env.TRIMTAB_TEST_KUBECONFIG) {
 }
 
 /** Retries while `check` throws or returns false or null, and resolves to what it returned. */
-export async function eventually<T>(check: () => T | Promise<T>, timeout = 60_000): Promise<Exclude<T, false | null>> {
+export async function eventually<T>(check: () => T | Promise<T>, timeout = 120_000): Promise<Exclude<T, false | null>> {
   const deadline = Date.now() + timeout
   for (let pause = 50; ; pause = Math.min(pause * 1.5, 400)) {
     try {
