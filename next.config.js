@@ -13,8 +13,10 @@ const config = {
   output: 'standalone',
   outputFileTracingRoot: import.meta.dirname,
   outputFileTracingExcludes: { '*': ['node_modules/sharp/**', 'node_modules/@img/**', 'dist/**'] },
-  // It reads its WebAssembly beside itself.
-  serverExternalPackages: ['@cdktn/hcl2json'],
+  // The HCL parser is loaded by a worker thread, which tracing cannot follow.
+  outputFileTracingIncludes: {
+    '/api/v1/autoscalers/import': ['node_modules/{@cdktn/hcl2json,fs-extra,graceful-fs,jsonfile,universalify}/**'],
+  },
   images: { unoptimized: true },
   // `npm run typecheck` does this, so that a first start need not wait for it.
   typescript: { ignoreBuildErrors: true },
@@ -26,7 +28,7 @@ const config = {
   allowedDevOrigins: ['127.0.0.1'],
   // They would print the launch token, and what people type into forms.
   logging: { incomingRequests: false, serverFunctions: false },
-  experimental: { serverActions: { bodySizeLimit: '2mb' } },
+  experimental: { serverActions: { bodySizeLimit: '1mb' } },
   headers: async () => [
     { source: '/:path*', headers: Object.entries(SECURITY_HEADERS).map(([key, value]) => ({ key, value })) },
     // Pages get their policy, with its nonce, from proxy.ts.

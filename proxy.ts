@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { type NextRequest, NextResponse } from 'next/server'
-import { attempt, toProblemData } from '@/lib/core/problem'
+import { attempt } from '@/lib/core/problem'
+import { plainFailure } from '@/lib/server/auth/auth-route'
 import { resolveCaller } from '@/lib/server/auth/caller'
 import { redirectTo } from '@/lib/server/auth/cookies'
 import { isLaunchToken, launchCookie } from '@/lib/server/auth/launch-token'
@@ -58,8 +59,5 @@ async function admit({ headers, url }: NextRequest): Promise<Response> {
 }
 
 export function proxy(request: NextRequest): Promise<Response> {
-  return admit(request).catch((error: unknown) => {
-    const { message, status } = toProblemData(error)
-    return new Response(message, { status })
-  })
+  return admit(request).catch(plainFailure)
 }

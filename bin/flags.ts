@@ -36,7 +36,12 @@ function command(): Command {
     .option('--oidc-client-id <ID>', "Trimtab's client there; its callback is /auth/callback")
     .option('--oidc-username-claim <CLAIM>', 'default: sub')
     .option('--oidc-groups-claim <CLAIM>', 'default: groups')
-    .option('--oidc-prefix <PREFIX>', 'put before each user and group (default: oidc:)')
+    .option(
+      '--oidc-prefix <PREFIX>',
+      'put before each user and group; - for none (default: oidc:)',
+      (text) => text || '-',
+    )
+    .option('--oidc-allowed-groups <GROUPS>', 'the only groups to act as, with their prefix, separated by commas')
     .option(
       '--oidc-scopes <SCOPES>',
       'default: openid, and those of profile, email, groups and offline_access on offer',

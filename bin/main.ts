@@ -1,12 +1,14 @@
 import { randomBytes } from 'node:crypto'
 import { isProblem, messageOf } from '@/lib/core/problem'
-import { contextCaller } from '@/lib/server/auth/caller'
-import { isLoopback } from '@/lib/server/auth/origin'
+import { contextCaller } from '@/lib/server/auth/context-caller'
+import { provider } from '@/lib/server/auth/oidc'
+import { isLoopback } from '@/lib/server/hosts'
 import { clusters } from '@/lib/server/kube/clusters'
 import { discover } from '@/lib/server/kube/discovery'
 import { log } from '@/lib/server/log'
 import { parseSettings, settings } from '@/lib/server/settings'
 import { shutDown, shutDownOnSignals } from '@/lib/server/shutdown'
+import { storeOf } from '@/lib/server/store/store'
 import { variablesFrom } from './flags'
 import { wantsSandbox } from './mode'
 import { type App, listen } from './web-server'
@@ -18,6 +20,7 @@ function say(line: string): void {
 async function announce(origin: string): Promise<void> {
   const { team, sandbox, token = '', publicUrl = origin, readOnly, noOpen, host } = settings()
   const url = team ? `${publicUrl}/` : `${publicUrl}/?${new URLSearchParams({ token })}`
+  if (publicUrl !== origin) say(`Listening at ${origin}`)
   say(`\nTrimtab is ready${readOnly ? ', read-only' : ''}. Open ${url}\n`)
   if (!team && !isLoopback(host)) say('Anyone on the network who has this URL acts as you. To share, use --team.')
   if (noOpen || !process.stdout.isTTY || (team && !sandbox)) return
@@ -37,15 +40,20 @@ async function start(app: App): Promise<void> {
   const server = await listen(given.host, given.port)
   if (sandboxed) {
     const { runSandbox } = await import('./sandbox')
-    Object.assign(process.env, await runSandbox(given, say))
+    Object.assign(process.env, await runSandbox(given, server.origin, say))
   }
   process.env.TRIMTAB_TOKEN = given.token ?? randomBytes(24).toString('base64url')
   // This fixes the settings and the kubeconfig's paths, before serving changes the working folder.
   const caller = contextCaller(clusters())
+  if (given.team) storeOf('sign-ins')
   await server.serve(app)
   await announce(server.origin)
-  // A cluster that is down may come back, and the kubeconfig may have others.
-  await discover(caller).catch((error: unknown) => console.error(`trimtab: ${messageOf(error)}`))
+  // None of these is fatal: what is down may come back, and the kubeconfig may have other clusters.
+  const { team, oidcIssuer } = settings()
+  const checks = [discover(caller), team && storeOf('sign-ins').get('none'), oidcIssuer && provider()]
+  for (const check of await Promise.allSettled(checks)) {
+    if (check.status === 'rejected') console.error(`trimtab: ${messageOf(check.reason)}`)
+  }
 }
 
 export async function main(app: App): Promise<void> {

@@ -1,4 +1,4 @@
-import { isLoopback } from '@/lib/server/auth/origin'
+import { isLoopback } from '@/lib/server/hosts'
 import { findKubeconfigs, loadKubeconfig } from '@/lib/server/kube/kubeconfig'
 import { settingProblem, type Settings } from '@/lib/server/settings'
 

@@ -6,7 +6,11 @@ import { onShutdown } from '@/lib/server/shutdown'
 import { startSandbox } from '@/sandbox/start'
 
 /** Starts the sandbox, and returns the variables that point Trimtab at it. */
-export async function runSandbox(given: Settings, say: (line: string) => void): Promise<Record<string, string>> {
+export async function runSandbox(
+  given: Settings,
+  origin: string,
+  say: (line: string) => void,
+): Promise<Record<string, string>> {
   const dir = join(given.stateDir, 'sandbox')
   // 1.29 and v1.29.4 both mean 1.29.4.
   const asked = given.sandboxVersion?.replace(/^v/i, '')
@@ -16,5 +20,9 @@ export async function runSandbox(given: Settings, say: (line: string) => void): 
   // They tell of a cluster that is gone.
   await rm(join(dir, 'records'), { recursive: true, force: true })
   say(`For kubectl: export KUBECONFIG=${sandbox.kubeconfig}`)
-  return { TRIMTAB_SANDBOX: 'true', TRIMTAB_KUBECONFIG: sandbox.kubeconfig }
+  const variables = { TRIMTAB_SANDBOX: 'true', TRIMTAB_KUBECONFIG: sandbox.kubeconfig }
+  if (!given.team) return variables
+  say('Starting the identity provider, with example roles')
+  const { startTeam } = await import('@/sandbox/team')
+  return { ...variables, ...(await startTeam(sandbox, dir, given.publicUrl ?? origin)) }
 }

@@ -35,7 +35,7 @@ function listenProblem(error: NodeJS.ErrnoException, host: string, port: number)
 /** Takes the port at once, so that a busy one is known before the slow steps. It answers 503 until `serve`. */
 export async function listen(host: string, wantedPort: number): Promise<WebServer> {
   let handle: RequestListener = (_, response) =>
-    response.writeHead(503, { 'retry-after': 2 }).end('Trimtab is starting.\n')
+    response.writeHead(503, { 'retry-after': '2' }).end('Trimtab is starting.\n')
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => handle(request, response))
   await once(server.listen(wantedPort, host), 'listening').catch((error) => {
     throw listenProblem(error, host, wantedPort)

@@ -5,7 +5,14 @@ import { join } from 'node:path'
 import { root, run } from './run.js'
 
 const SOURCE_FOLDERS = ['app', 'bin', 'components', 'lib', 'public', 'sandbox', 'scripts']
-const SOURCE_FILES = ['instrumentation.ts', 'next.config.js', 'package.json', 'package-lock.json', 'proxy.ts']
+const SOURCE_FILES = [
+  'chart/rbac.json',
+  'instrumentation.ts',
+  'next.config.js',
+  'package.json',
+  'package-lock.json',
+  'proxy.ts',
+]
 
 function packagesIn(lockfile) {
   const file = join(root, lockfile)

@@ -80,7 +80,7 @@ export async function startProxy(
       const outgoing = https.request(context.cluster.server, target, (reply) => {
         reply.on('error', () => response.destroy())
         if (loseReply) return void reply.resume().on('end', () => response.destroy())
-        response.writeHead(reply.statusCode!, reply.rawHeaders).flushHeaders()
+        response.writeHead(reply.statusCode!, reply.rawHeaders).write('', 'latin1')
         reply.pipe(response)
       })
       outgoing.on('error', () => response.destroy()).end(body)
@@ -95,7 +95,7 @@ export async function startProxy(
     await rule.act(seen, response, forward)
   }
 
-  const inner = https.createServer({ ...tls, keepAliveTimeout: 0 }, (incoming, response) => {
+  const inner = https.createServer({ ...tls, keepAliveTimeout: 0, maxHeaderSize: 2 ** 20 }, (incoming, response) => {
     handle(incoming, response).catch(() => response.destroy())
   })
   await once(inner.listen(0, '127.0.0.1'), 'listening')

@@ -65,13 +65,13 @@ export async function startTrimtab(flags: string[], options: LaunchOptions = {})
     })
     void ended.then(() => reject(new Error(`Trimtab ended before it was ready:\n${output()}`)))
   })
-  return { ...addressOf(launchUrl), stateDir, pid: child.pid!, output, stop }
+  const ownOrigin = /^Listening at (\S+)/m.exec(output())?.[1]
+  return { ...addressOf(launchUrl, ownOrigin), stateDir, pid: child.pid!, output, stop }
 }
 
 /** `launchUrl` signs a browser in. `api` calls a route with the token, and sends `body` as JSON. */
-export function addressOf(launchUrl: string) {
-  const { origin: url, searchParams } = new URL(launchUrl)
-  const token = searchParams.get('token') ?? ''
+export function addressOf(launchUrl: string, url = new URL(launchUrl).origin) {
+  const token = new URL(launchUrl).searchParams.get('token') ?? ''
   return { launchUrl, url, token, api: apiAt(url, token) }
 }
 

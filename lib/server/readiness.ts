@@ -1,4 +1,4 @@
-import { contextCaller } from './auth/caller'
+import { contextCaller } from './auth/context-caller'
 import { expiringCache } from './expiring-cache'
 import { clusters } from './kube/clusters'
 import { request } from './kube/request'

@@ -51,7 +51,12 @@ const settingsSchema = z.object({
   oidcPrefix: z
     .string()
     .refine((prefix) => !prefix.startsWith('system:'), 'Names that start with system: belong to Kubernetes.')
+    .transform((prefix) => (prefix === '-' ? '' : prefix))
     .default('oidc:'),
+  oidcAllowedGroups: z
+    .string()
+    .transform((text) => text.split(',').map((group) => group.trim()))
+    .optional(),
   cookieKey: z.string().min(32, 'It needs 32 characters or more. Make one with: openssl rand -hex 32').optional(),
 })
 

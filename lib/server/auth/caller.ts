@@ -1,10 +1,15 @@
 import { Problem } from '@/lib/core/problem'
-import { type Clusters, clusters } from '@/lib/server/kube/clusters'
-import type { Connection } from '@/lib/server/kube/connection'
+import { clusters } from '@/lib/server/kube/clusters'
+import { type Connection, digest } from '@/lib/server/kube/connection'
 import { settings } from '@/lib/server/settings'
+import { identityOfToken } from './bearer'
+import { contextCaller, portalCaller } from './context-caller'
 import { cookieOf } from './cookies'
 import { isLaunchToken, launchCookieName } from './launch-token'
 import { checkOrigin } from './origin'
+import { signedIn } from './sign-ins'
+
+export { portalCaller }
 
 /** Who is asking, and of which cluster. Secrets sit behind functions, so no log or page can carry them off. */
 export interface Caller {
@@ -32,48 +37,45 @@ export interface CallerRequest {
   cluster?: string
 }
 
-/** The kubeconfig's own user in one context. */
-export function contextCaller(source: Clusters, name?: string): Caller {
-  let current = source.connection(name)
-  const { key, context } = current
-  return {
-    user: context.userName,
-    cluster: context.name,
-    key,
-    defaultNamespace: context.namespace,
-    // A long watch takes up renewed credentials, but never moves to another server or user.
-    connection() {
-      try {
-        const latest = source.connection(context.name)
-        if (latest.key === key) current = latest
-      } catch {
-        // The context has left the kubeconfig; work under way ends with what it had.
-      }
-      return current
-    },
-  }
-}
-
-/** The one way in, for every page, action, route and stream. Cheap enough to repeat every few seconds. */
-export async function resolveCaller({ headers, method, cluster }: CallerRequest): Promise<Caller> {
-  const bearer = /^bearer\s+(.+)$/i.exec(headers.get('authorization') ?? '')?.[1]?.trim()
-  const writes = !['GET', 'HEAD'].includes(method)
-  checkOrigin(headers, { required: false })
+function localCaller({ headers, cluster }: CallerRequest, bearer?: string): Caller {
   if (!isLaunchToken(bearer ?? cookieOf(headers, launchCookieName(headers)))) {
     const advice = 'Open the URL that Trimtab printed when it started, or send its token as a bearer token.'
     throw new Problem(401, 'signed-out', `The launch token is missing or wrong. ${advice}`)
   }
-  checkOrigin(headers, { required: writes && !bearer })
   return contextCaller(clusters(), cluster)
+}
+
+async function teamCaller({ headers, cluster }: CallerRequest, portal: Caller, bearer?: string): Promise<Caller> {
+  const common = { cluster: portal.cluster, connection: portal.connection, watcher: portal }
+  let caller: Caller
+  if (bearer) {
+    // Not by user: two tokens of one user may have different scopes.
+    const holder = { ...common, user: '', key: digest(portal.key, 'token', bearer), token: () => bearer }
+    caller = { ...holder, ...(await identityOfToken(holder, portal)) }
+  } else {
+    const { user, groups } = await signedIn(headers)
+    caller = { ...common, user, groups, key: digest(portal.key, user, groups), impersonate: true }
+  }
+  if (cluster && cluster !== portal.cluster) {
+    throw new Problem(404, 'unknown-cluster', `There is no cluster "${cluster}" here, only "${portal.cluster}".`)
+  }
+  return caller
+}
+
+/** The one way in, for every page, action, route and stream. Cheap enough to repeat every few seconds. */
+export async function resolveCaller(request: CallerRequest): Promise<Caller> {
+  const { headers, method } = request
+  const bearer = /^bearer\s+(.+)$/i.exec(headers.get('authorization') ?? '')?.[1]?.trim()
+  const portal = portalCaller()
+  // A team's scripts may come by any name, such as the Service's.
+  if (!portal || !bearer) checkOrigin(headers, { required: false })
+  const caller = portal ? await teamCaller(request, portal, bearer) : localCaller(request, bearer)
+  if (!bearer && !['GET', 'HEAD'].includes(method)) checkOrigin(headers, { required: true })
+  return caller
 }
 
 export function watcherOf(caller: Caller): Caller {
   return caller.watcher ?? caller
-}
-
-/** The portal's own account, for background work. Only team mode has one. */
-export function portalCaller(): Caller | undefined {
-  return settings().team ? { ...contextCaller(clusters()), defaultNamespace: undefined } : undefined
 }
 
 /** The default comes first. */

@@ -1,21 +1,12 @@
-import ipaddr from 'ipaddr.js'
 import { Problem } from '@/lib/core/problem'
+import { addressOf, isLoopback } from '@/lib/server/hosts'
 import { settings } from '@/lib/server/settings'
 
-function addressOf(hostname: string): ipaddr.IPv4 | ipaddr.IPv6 | undefined {
-  const bare = hostname.replace(/^\[|\]$/g, '')
-  return ipaddr.isValid(bare) ? ipaddr.process(bare) : undefined
-}
-
-export function isLoopback(hostname: string): boolean {
-  return hostname.toLowerCase() === 'localhost' || addressOf(hostname)?.range() === 'loopback'
-}
-
 function originAt(authority: string): string | undefined {
-  const { host, publicUrl, team } = settings()
+  const { host, publicUrl } = settings()
   if (publicUrl && URL.parse(`${new URL(publicUrl).protocol}//${authority}`)?.origin === publicUrl) return publicUrl
   const url = URL.parse(`http://${authority}`)
-  if (!url || (team && publicUrl)) return undefined
+  if (!url) return undefined
   const { hostname, origin } = url
   const ours = isLoopback(hostname) || hostname === host.toLowerCase() || (!isLoopback(host) && addressOf(hostname))
   return ours ? origin : undefined
@@ -41,7 +32,7 @@ export function ownOrigin(headers: Headers): string {
 export function checkOrigin(headers: Headers, { required }: { required: boolean }): void {
   const own = ownOrigin(headers)
   const origin = headers.get('origin')
-  if (origin === own || (origin === null && !required)) return
+  if (origin === own || origin === settings().publicUrl || (origin === null && !required)) return
   const from = origin === null ? 'names no Origin' : `comes from ${origin}`
   throw new Problem(403, 'wrong-origin', `This request ${from}, not ${own}. Scripts send a bearer token instead.`)
 }

@@ -5,7 +5,7 @@ export const PATH_HEADER = 'x-trimtab-path'
 export function wayBack(asked: unknown): string {
   const base = 'http://trimtab.invalid'
   const url = typeof asked === 'string' && asked.length < 2000 ? URL.parse(asked, base) : null
-  if (url?.origin !== base || /^\/(\/|sign-in|auth\/)/.test(url.pathname)) return '/'
+  if (url?.origin !== base || !/^\/(?!\/|sign-in|auth\/)/.test(url.pathname)) return '/'
   return url.pathname + url.search
 }
 

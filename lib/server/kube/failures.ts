@@ -32,8 +32,8 @@ const CAUSES: [RegExp, string][] = [
 export function unreachable(caller: Caller, cause: unknown): Problem {
   const code = String((cause as NodeJS.ErrnoException | undefined)?.code)
   const why = CAUSES.find(([pattern]) => pattern.test(code))?.[1] ?? messageOf(cause)
-  const { server, 'proxy-url': proxy } = caller.connection().context.cluster
-  const where = `${new URL(server).origin}${proxy ? ` through ${URL.parse(proxy)?.host}` : ''}`
+  const { context, proxyHost } = caller.connection()
+  const where = new URL(context.cluster.server).origin + (proxyHost ? ` through ${proxyHost}` : '')
   return new Problem(503, 'unreachable', `Cannot reach cluster "${caller.cluster}" at ${where}: ${why}.`, { cause })
 }
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, dirname, join, resolve } from 'node:path'
-import { parseDocument } from 'yaml'
+import { parseAllDocuments } from 'yaml'
 import { z } from 'zod'
 import { messageOf, Problem } from '@/lib/core/problem'
 
@@ -116,10 +116,15 @@ function readKubeconfig(file: string): KubeconfigFile {
     // Windows PowerShell's `>` writes UTF-16, which kubectl reads.
     const source = new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes)
     // Every scalar stays text, so a context named 1.10 or 007 keeps its name.
-    const document = parseDocument(source, { schema: 'failsafe', customTags: ['null'], merge: true, uniqueKeys: false })
+    const [document] = parseAllDocuments(source, {
+      schema: 'failsafe',
+      customTags: ['null'],
+      merge: true,
+      uniqueKeys: false,
+    })
     // The parser's own message quotes the line, which may hold a token.
-    if (document.errors[0]) throw new Error(`it is not YAML at line ${document.errors[0].linePos?.[0].line}`)
-    content = document.toJS({ reviver: (_, value) => value ?? undefined })
+    if (document?.errors[0]) throw new Error(`it is not YAML at line ${document.errors[0].linePos?.[0].line}`)
+    content = document?.toJS({ reviver: (_, value) => value ?? undefined })
   } catch (error) {
     const missing = (error as NodeJS.ErrnoException).code === 'ENOENT'
     throw brokenKubeconfig(`Cannot read the kubeconfig ${file}: ${missing ? 'no such file' : messageOf(error)}.`, error)

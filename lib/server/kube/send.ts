@@ -75,6 +75,7 @@ export function send(
   return new Promise((resolve, reject) => {
     const outgoing = (server.protocol === 'https:' ? https : http).request(server, options, resolve)
     outgoing.on('error', (error) => reject(Object.assign(error, { reusedSocket: outgoing.reusedSocket })))
-    outgoing.end(payload)
+    // With text for a body, Node would encode the headers a second time.
+    outgoing.end(payload && Buffer.from(payload))
   })
 }

@@ -2,8 +2,8 @@ import type { V1ConfigMap } from '@kubernetes/client-node'
 import type { Model } from '@/lib/core/kube/objects'
 import { messageOf, Problem } from '@/lib/core/problem'
 import type { Caller } from '@/lib/server/auth/caller'
-import { listAll } from '@/lib/server/kube/list'
 import { httpStatusOf, type KubeCall, request } from '@/lib/server/kube/request'
+import { mirrorOf } from './mirror'
 import { checkNewId, type Collection, idTaken, isRecordId, type Store, type Stored } from './record'
 
 type ConfigMap = Model<V1ConfigMap>
@@ -16,13 +16,10 @@ export function configMapStore(portal: Caller, namespace: string, collection: Co
   const keeper = { ...portal, keepsRecords: true }
   const path = `/api/v1/namespaces/${namespace}/configmaps`
   const prefix = `trimtab-${collection}-`
-  const known = new Map<string, Stored>()
+  const mirror = mirrorOf(keeper, { path, query: { labelSelector: `${LABEL}=${collection}` } }, recordOf)
 
   function recordOf({ metadata, data }: ConfigMap): Stored {
-    const id = metadata.name.slice(prefix.length)
-    const version = metadata.resourceVersion!
-    if (known.get(id)?.version !== version) known.set(id, { id, version, text: data?.[KEY] ?? '' })
-    return known.get(id)!
+    return { id: metadata.name.slice(prefix.length), version: metadata.resourceVersion!, text: data?.[KEY] ?? '' }
   }
 
   function bodyOf(id: string, text: string, resourceVersion?: string): ConfigMap {
@@ -50,27 +47,23 @@ export function configMapStore(portal: Caller, namespace: string, collection: Co
       checkNewId(id)
       const made = await call({ method: 'POST', path, body: bodyOf(id, text) }, 409)
       if (!made) throw idTaken(id)
-      return recordOf(made)
+      return mirror.note(made)
     },
     async get(id) {
       const found = isRecordId(id) ? await call({ path: `${path}/${prefix}${id}` }, 404) : undefined
-      return found && recordOf(found)
+      return found && mirror.note(found)
     },
-    async list() {
-      const query = { labelSelector: `${LABEL}=${collection}` }
-      const items = await listAll<ConfigMap>(keeper, { path, query }).catch((error) => Promise.reject(failure(error)))
-      return items.map(recordOf)
-    },
+    list: () => mirror.list().catch((error: unknown) => Promise.reject(failure(error))),
     async replace(id, version, text) {
       // The server would take an empty version as leave to overwrite.
       if (!isRecordId(id) || !/^[1-9]\d*$/.test(version)) return undefined
       const body = bodyOf(id, text, version)
       const replaced = await call({ method: 'PUT', path: `${path}/${prefix}${id}`, body }, 404, 409)
-      return replaced && recordOf(replaced)
+      return replaced && mirror.note(replaced)
     },
     async remove(id) {
       if (isRecordId(id)) await call({ method: 'DELETE', path: `${path}/${prefix}${id}` }, 404)
-      known.delete(id)
+      mirror.forget(id)
     },
   }
 }

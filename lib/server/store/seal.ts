@@ -20,19 +20,22 @@ async function secret(): Promise<string> {
   }
 }
 
-async function key(): Promise<Uint8Array> {
-  return new Uint8Array(hkdfSync('sha256', await secret(), '', 'trimtab seal 1', 32))
+/** Each has a key of its own, so that text sealed for one cannot be passed off as, or opened as, another. */
+export type Purpose = 'record' | 'sign-in' | 'cookie' | 'flow' | 'message'
+
+async function key(purpose: Purpose): Promise<Uint8Array> {
+  return new Uint8Array(hkdfSync('sha256', await secret(), '', `trimtab ${purpose} 1`, 32))
 }
 
-/** Encrypts and signs text for a record or a cookie, as a compact JWE. */
-export async function seal(text: string): Promise<string> {
+/** Encrypts and signs text, as a compact JWE. */
+export async function seal(text: string, purpose: Purpose = 'record'): Promise<string> {
   return new CompactEncrypt(new TextEncoder().encode(text))
     .setProtectedHeader({ alg: 'dir', enc: 'A256GCM' })
-    .encrypt(await key())
+    .encrypt(await key(purpose))
 }
 
 /** Undefined if the text was altered, or sealed with another key. */
-export async function unseal(sealed: string): Promise<string | undefined> {
-  const opened = await compactDecrypt(sealed, await key(), { keyManagementAlgorithms: ['dir'] }).catch(() => undefined)
-  return opened && new TextDecoder().decode(opened.plaintext)
+export async function unseal(sealed: string, purpose: Purpose = 'record'): Promise<string | undefined> {
+  const opened = await compactDecrypt(sealed, await key(purpose), { keyManagementAlgorithms: ['dir'] }).catch(() => {})
+  return opened ? new TextDecoder().decode(opened.plaintext) : undefined
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { portalCaller } from '@/lib/server/auth/caller'
+import { portalCaller } from '@/lib/server/auth/context-caller'
 import { settingProblem, settings } from '@/lib/server/settings'
 import { singleton } from '@/lib/server/singleton'
 import { configMapStore } from './config-map-store'

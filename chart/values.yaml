@@ -1,0 +1,72 @@
+image:
+  # No image is published: build the Dockerfile, and push it to a registry of yours.
+  repository: trimtab
+  # The default is the chart's appVersion.
+  tag: ''
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+replicas: 2
+
+# The address that browsers use, such as https://trimtab.example.com. Signing in, the Ingress and the Route need it.
+publicUrl: ''
+
+# Without an issuer nobody can sign in, and only bearer tokens work.
+oidc:
+  issuer: ''
+  clientId: ''
+  # Give the secret here, or name a Secret that has it under the key client-secret.
+  clientSecret: ''
+  existingSecret: ''
+  usernameClaim: sub
+  groupsClaim: groups
+  # Put before each user and group, as RoleBindings must then name them. '-' is none.
+  prefix: 'oidc:'
+  # Separated by spaces. Empty asks for the usual ones that the provider offers.
+  scopes: ''
+  # A ConfigMap whose key ca.crt holds the provider's certificate authority, if that is private.
+  caConfigMap: ''
+
+# The names that Trimtab may act as, with their prefix. An empty list allows any name: see docs/security.md.
+impersonate:
+  users: []
+  groups: []
+
+cookieKey:
+  # A Secret with 32 characters or more under the key cookie-key. Without it the chart makes one and keeps it.
+  # Set this where Helm only renders the chart, as under Argo CD: there the key would be new on every sync.
+  existingSecret: ''
+
+readOnly: false
+
+# Templates for the catalogue, by file name. Each is the file's text, or the same as YAML.
+templates: {}
+
+ingress:
+  enabled: false
+  className: ''
+  tlsSecret: ''
+  annotations: {}
+
+# On OpenShift.
+route:
+  enabled: false
+  annotations: {}
+
+resources:
+  requests:
+    cpu: 100m
+    memory: 256Mi
+  limits:
+    memory: 1Gi
+
+# OpenShift picks the user itself, so none is named here.
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile:
+    type: RuntimeDefault
+
+extraEnv: []
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []

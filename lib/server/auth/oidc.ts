@@ -1,0 +1,81 @@
+import * as client from 'openid-client'
+import { isProblem, messageOf, Problem } from '@/lib/core/problem'
+import { expiringCache } from '@/lib/server/expiring-cache'
+import { settings } from '@/lib/server/settings'
+import { claimAt, type Identity, identityFrom } from './identity'
+
+/** What the identity provider has vouched for, and until when. */
+export interface Grant extends Identity {
+  subject: string
+  refreshToken?: string
+  renewAt: number
+  expiresAt: number
+}
+
+export type Tokens = client.TokenEndpointResponse & client.TokenEndpointResponseHelpers
+
+export const PROVIDER_TIMEOUT_MS = 5000
+const RENEW_EARLY_MS = 60_000
+
+const discovered = expiringCache<client.Configuration>('oidc', 600_000, 2)
+
+/** The provider's own error code, such as invalid_grant. */
+export function oauthErrorOf(error: unknown): string | undefined {
+  return (error as { error?: string } | undefined)?.error
+}
+
+export function providerProblem(doing: string, error: unknown): Problem {
+  if (isProblem(error)) return error
+  const { error_description: description, cause, status } = error as Record<string, unknown>
+  const said = [oauthErrorOf(error), description].filter(Boolean).join(': ')
+  const detail = cause instanceof Error ? `: ${cause.message}` : cause instanceof Response ? ` (${cause.status})` : ''
+  const advice = status === 401 ? ' Check --oidc-client-id and TRIMTAB_OIDC_CLIENT_SECRET.' : ''
+  return new Problem(503, 'identity-provider', `${doing}: ${said || messageOf(error) + detail}.${advice}`, {
+    cause: error,
+  })
+}
+
+async function discover(issuer: string): Promise<client.Configuration> {
+  const { oidcClientId = '', oidcClientSecret: secret } = settings()
+  // The command allows plain HTTP on loopback only.
+  const execute = issuer.startsWith('http:') ? [client.allowInsecureRequests] : []
+  const authenticate: client.ClientAuth = (server, ...rest) => {
+    const takesBasic = server.token_endpoint_auth_methods_supported?.includes('client_secret_basic') ?? true
+    const method = takesBasic ? client.ClientSecretBasic : client.ClientSecretPost
+    return (secret ? method(secret) : client.None())(server, ...rest)
+  }
+  const options = { execute, timeout: PROVIDER_TIMEOUT_MS / 1000 }
+  return client.discovery(new URL(issuer), oidcClientId, undefined, authenticate, options).catch((error: unknown) => {
+    const named = (error as { cause?: { body?: { issuer?: string } } }).cause?.body?.issuer
+    const doing = `Cannot use the identity provider at ${issuer} (--oidc-issuer)`
+    throw providerProblem(doing, named ? new Error(`it calls itself ${named}`) : error)
+  })
+}
+
+export async function provider(): Promise<client.Configuration> {
+  const { oidcIssuer } = settings()
+  if (!oidcIssuer) throw new Problem(404, 'no-provider', 'Nobody can sign in until Trimtab is given --oidc-issuer.')
+  return discovered(oidcIssuer, () => discover(oidcIssuer))
+}
+
+/** `subject` is whom the tokens must be for, when they renew a sign-in. */
+export async function grantFrom(tokens: Tokens, subject = tokens.claims()?.sub ?? ''): Promise<Grant> {
+  const config = await provider()
+  const { oidcUsernameClaim, oidcGroupsClaim } = settings()
+  const inToken = tokens.claims()
+  if (inToken && inToken.sub !== subject) throw new Problem(401, 'sign-in-refused', 'The sign-in changed hands.')
+  // Some providers keep all but the subject out of the ID token, and some send none when they renew.
+  const complete = inToken && [oidcUsernameClaim, oidcGroupsClaim].every((name) => claimAt(inToken, name) !== undefined)
+  const asksMore = !complete && config.serverMetadata().userinfo_endpoint
+  const more = asksMore ? await client.fetchUserInfo(config, tokens.access_token, subject) : {}
+  // Counted from now, so that the two clocks need not agree.
+  const lifetime = (inToken ? inToken.exp - inToken.iat : (tokens.expires_in ?? 300)) * 1000
+  const expiresAt = Date.now() + lifetime
+  return {
+    ...identityFrom({ ...more, ...inToken }, settings()),
+    subject,
+    refreshToken: tokens.refresh_token,
+    renewAt: expiresAt - Math.min(RENEW_EARLY_MS, lifetime / 4),
+    expiresAt,
+  }
+}

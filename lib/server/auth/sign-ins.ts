@@ -1,0 +1,76 @@
+import { randomBytes } from 'node:crypto'
+import { tokenRevocation } from 'openid-client'
+import { Problem } from '@/lib/core/problem'
+import { expiringCache } from '@/lib/server/expiring-cache'
+import { digest } from '@/lib/server/kube/connection'
+import { log } from '@/lib/server/log'
+import { seal, unseal } from '@/lib/server/store/seal'
+import { storeOf } from '@/lib/server/store/store'
+import { cookieOf, setCookie } from './cookies'
+import { type Identity, orLastKnown } from './identity'
+import { type Grant, provider } from './oidc'
+import { ownOrigin } from './origin'
+import { currentSignIn, expired } from './renewal'
+import { outsideOf, signInOf, textOf } from './sign-in-record'
+
+const LONGEST_MS = 12 * 3_600_000
+/** The cookie outlives the sign-in, so that the page can say that it expired. */
+const COOKIE_SECONDS = 7 * 24 * 3600
+
+/** How soon a sign-out on one replica holds on the others. */
+const recent = expiringCache<Identity>('sign-ins', 2000, 5000)
+
+/** Browsers let no other host of the domain set a cookie whose name starts with __Host-. */
+function cookieName(origin: string): string {
+  return `${origin.startsWith('https:') ? '__Host-' : ''}trimtab-sign-in`
+}
+
+/** The cookie holds only the record's id, so it stays small however many groups a person has. */
+async function identityBehind(cookie: string): Promise<Identity> {
+  const id = await unseal(cookie, 'cookie')
+  if (!id) throw expired()
+  const { user, groups } = await currentSignIn(id)
+  return { user, groups }
+}
+
+export async function signedIn(headers: Headers): Promise<Identity> {
+  const cookie = cookieOf(headers, cookieName(ownOrigin(headers)))
+  if (!cookie) throw new Problem(401, 'signed-out', 'Sign in, or send a Kubernetes token as a bearer token.')
+  const key = digest(cookie)
+  return recent(key, () => orLastKnown(key, identityBehind(cookie)))
+}
+
+async function sweep(): Promise<void> {
+  const store = storeOf('sign-ins')
+  for (const stored of await store.list()) {
+    if ((outsideOf(stored)?.endsAt ?? Infinity) < Date.now()) await store.remove(stored.id)
+  }
+}
+
+/** Returns the Set-Cookie line. */
+export async function beginSignIn(grant: Grant, origin: string): Promise<string> {
+  const id = randomBytes(16).toString('hex')
+  await storeOf('sign-ins').create(id, await textOf({ ...grant, id, endsAt: Date.now() + LONGEST_MS }))
+  log.info({ user: grant.user, groups: grant.groups.length }, 'Signed in')
+  sweep().catch((error: unknown) => log.warn({ err: error }, 'Old sign-ins were not removed'))
+  return setCookie(cookieName(origin), await seal(id, 'cookie'), COOKIE_SECONDS, origin)
+}
+
+/** Ends the sign-in on every replica, and returns the Set-Cookie line. */
+export async function endSignIn(headers: Headers): Promise<string> {
+  const origin = ownOrigin(headers)
+  const cookie = cookieOf(headers, cookieName(origin)) ?? ''
+  const store = storeOf('sign-ins')
+  const stored = await store.get((await unseal(cookie, 'cookie')) ?? '')
+  if (stored) await store.remove(stored.id)
+  recent.forget(digest(cookie))
+  const { user, refreshToken } = (stored && (await signInOf(stored))) ?? {}
+  if (user) log.info({ user }, 'Signed out')
+  if (refreshToken) {
+    // Not every provider offers this, and Trimtab has already forgotten the token.
+    provider()
+      .then((config) => tokenRevocation(config, refreshToken))
+      .catch((error: unknown) => log.debug({ err: error }, 'A refresh token was not revoked'))
+  }
+  return setCookie(cookieName(origin), '', 0, origin)
+}
