@@ -1,5 +1,7 @@
 import { autoscalingView } from '@/lib/core/autoscaling/autoscaling-view'
 import { metricNames } from '@/lib/core/autoscaling/metric-names'
+import { exposureView } from '@/lib/core/exposure/exposure-view'
+import { settingsView } from '@/lib/core/exposure/settings-view'
 import type { Target } from '@/lib/core/intents/target'
 import type { Facts } from '@/lib/core/kube/facts'
 import { scalingView } from '@/lib/core/scaling/scaling-view'
@@ -9,6 +11,8 @@ export const VIEWS = {
   scaling: scalingView,
   autoscaling: autoscalingView,
   metricNames,
+  exposure: exposureView,
+  settings: settingsView,
 } satisfies Record<string, (facts: Facts, target: Target) => unknown>
 
 export type ViewName = keyof typeof VIEWS

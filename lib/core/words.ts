@@ -16,3 +16,9 @@ export function capitalised(text: string): string {
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0
 }
+
+/** A filter box's test: each typed word must occur, in any letter case, in one of the fields. */
+export function matchesText(typed = ''): (...fields: (string | undefined)[]) => boolean {
+  const words = typed.toLowerCase().split(/\s+/).filter(Boolean)
+  return (...fields) => words.every((word) => fields.some((field) => field?.toLowerCase().includes(word)))
+}

@@ -1,9 +1,12 @@
 import { z } from 'zod'
 import { autoscale } from './autoscale'
+import { configure } from './configure'
 import { consentFields, type IntentDefinition } from './definition'
 import { deletePod } from './delete-pod'
+import { entryPoint } from './entry-point'
 import { restart } from './restart'
 import { scale } from './scale'
+import { serviceType } from './service-type'
 import { start } from './start'
 import { stop } from './stop'
 
@@ -14,6 +17,9 @@ const DEFINITIONS = {
   restart,
   autoscale,
   'delete-pod': deletePod,
+  'service-type': serviceType,
+  'entry-point': entryPoint,
+  configure,
 }
 
 /** Undo has no definition of its own: it is planned from the record of the change that it takes back. */

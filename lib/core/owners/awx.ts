@@ -1,6 +1,8 @@
 import { conditionOf } from '@/lib/core/kube/objects'
+import { awxExposure } from './awx-exposure'
 import { AWX, operatorFailure } from './awx-resource'
 import { awxScaling } from './awx-scaling'
+import { awxSettings } from './awx-settings'
 import type { Owner } from './owner'
 
 export const awx: Owner = {
@@ -17,4 +19,6 @@ export const awx: Owner = {
     },
   },
   ...awxScaling,
+  ...awxExposure,
+  ...awxSettings,
 }

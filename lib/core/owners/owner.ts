@@ -1,4 +1,5 @@
 import type { AutoscalingAnswers } from '@/lib/core/autoscaling/answers'
+import type { ExposureAnswers } from '@/lib/core/exposure/answers'
 import type { Facts } from '@/lib/core/kube/facts'
 import type { Kind } from '@/lib/core/kube/kinds'
 import type { KubeObject } from '@/lib/core/kube/objects'
@@ -28,7 +29,7 @@ export interface Claim {
  * Whatever may own a field. Each answer is optional, and returns undefined when the question is not this owner's.
  * Otherwise it redirects the write, or refuses by throwing a Problem.
  */
-export interface Owner extends ScalingAnswers, AutoscalingAnswers {
+export interface Owner extends ScalingAnswers, ExposureAnswers, AutoscalingAnswers {
   app?: AppKind
   claim?(object: KubeObject, facts: Facts): Claim | undefined
 }

@@ -7,12 +7,15 @@ import { awxAutoscaling } from './awx-autoscaling'
 import { flux } from './flux'
 import { helm } from './helm'
 import { hpa } from './hpa'
+import { ingress } from './ingress'
 import { keda } from './keda'
 import { kedaAutoscaling } from './keda-autoscaling'
 import { noobaaAutoscaling } from './noobaa-autoscaling'
+import { noobaa } from './noobaa'
 import type { AppKind, Claim, Owner } from './owner'
 import { scalable } from './scalable'
 import { terraform } from './terraform'
+import { tower } from './tower'
 
 /** In the order they are asked. A function, because owners import code that asks them in turn. */
 function owners(): Owner[] {
@@ -21,6 +24,9 @@ function owners(): Owner[] {
     awx,
     awxAutoscaling,
     noobaaAutoscaling,
+    tower,
+    noobaa,
+    ingress,
     scalable,
     // Autoscalers: KEDA owns its HPA
     keda,

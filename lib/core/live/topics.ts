@@ -1,0 +1,66 @@
+import { z } from 'zod'
+import { APP_HEALTHS, type AppHealth } from '@/lib/core/apps/app-health'
+import type { AppRow } from '@/lib/core/apps/app-rows'
+import { type Change, CHANGE_STATES } from '@/lib/core/changes/change'
+import { namespaceSchema, targetSchema } from '@/lib/core/intents/target'
+import { type Health, HEALTHS } from '@/lib/core/pods/pod-health'
+import { POD_SORTS } from '@/lib/core/pods/pod-query'
+import type { PodRow } from '@/lib/core/pods/pod-row'
+import type { Transition } from '@/lib/core/pods/transitions'
+import { type View, type ViewName, VIEWS } from '@/lib/core/views'
+
+const text = z.string().max(1000).optional()
+const scoped = { namespace: namespaceSchema.optional(), text }
+const windowed = { from: z.int().min(0).optional(), count: z.int().min(0).max(500) }
+const podFilter = { ...scoped, selector: text, workloads: z.array(z.string().max(400)).max(50).optional() }
+
+export const changeFilter = {
+  ...scoped,
+  id: text,
+  app: z.strictObject({ kind: z.string(), name: z.string() }).optional(),
+  state: z.enum(CHANGE_STATES).optional(),
+}
+
+/** What a page can subscribe to. The server filters, sorts and cuts the window, so a tab's cost is flat. */
+export const topicSchema = z.discriminatedUnion('type', [
+  z.strictObject({
+    type: z.literal('pods'),
+    ...podFilter,
+    ...windowed,
+    health: z.enum(HEALTHS).optional(),
+    sort: z.enum(POD_SORTS).optional(),
+    descending: z.boolean().optional(),
+  }),
+  z.strictObject({ type: z.literal('transitions'), ...podFilter }),
+  z.strictObject({ type: z.literal('apps'), ...scoped, ...windowed, health: z.enum(APP_HEALTHS).optional() }),
+  z.strictObject({ type: z.literal('changes'), ...changeFilter, ...windowed }),
+  z.strictObject({ type: z.literal('view'), name: z.enum(Object.keys(VIEWS) as ViewName[]), target: targetSchema }),
+])
+
+export type Topic = z.infer<typeof topicSchema>
+export type TopicOf<Type extends Topic['type']> = Extract<Topic, { type: Type }>
+
+export interface Window<Row> {
+  rows: Row[]
+  from: number
+  /** All rows that pass the filter. */
+  total: number
+}
+
+/** Present while the first list is still arriving. */
+export interface Loading {
+  loaded: number
+  expected?: number
+}
+
+export interface TopicValues {
+  /** `counts` leave the health filter aside. */
+  pods: Window<PodRow> & { counts: Record<Health, number>; loading?: Loading }
+  transitions: { rows: Transition[] }
+  apps: Window<AppRow> & { counts: Record<AppHealth, number>; loading?: Loading; hiddenKinds: string[] }
+  changes: Window<Change> & { faults: string[] }
+}
+
+export type ValueOf<T extends Topic> = T extends { type: 'view'; name: infer Name extends ViewName }
+  ? View<Name>
+  : TopicValues[Exclude<T['type'], 'view'>]

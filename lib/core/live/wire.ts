@@ -1,0 +1,54 @@
+import { isRecord } from '@/lib/core/kube/pointer'
+import type { Result } from '@/lib/core/problem'
+import type { Topic } from './topics'
+
+export interface LiveStatus {
+  live: boolean
+  /** When it last became live, or stopped being so. */
+  since: number
+  reason?: string
+}
+
+/** A new list as runs `[start, length]` copied from the old one, and the rows between them. */
+export type RowPatch = ([number, number] | object)[]
+
+export type Update = Result<unknown> & { topic: number; patch?: RowPatch }
+
+export interface Message {
+  now: number
+  status: LiveStatus
+  updates: Update[]
+}
+
+/** The same for equal topics, however their keys were ordered. */
+export function topicKey(topic: Topic): string {
+  return JSON.stringify(topic, (_, value: unknown) =>
+    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
+  )
+}
+
+/** Rows are compared by identity: a row that has not changed is the same object. */
+export function diffRows(before: readonly object[], after: readonly object[]): RowPatch {
+  const patch: RowPatch = []
+  let places: Map<object, number> | undefined
+  let run: [number, number] | undefined
+  for (const row of after) {
+    if (run && before[run[0] + run[1]] === row) {
+      run[1]++
+      continue
+    }
+    places ??= new Map(before.map((old, index) => [old, index]))
+    const start = places.get(row)
+    run = start === undefined ? undefined : [start, 1]
+    patch.push(run ?? row)
+  }
+  return patch
+}
+
+export function patchRows(before: readonly object[], patch: RowPatch): object[] {
+  return patch.flatMap((part) => (Array.isArray(part) ? before.slice(part[0], part[0] + part[1]) : part))
+}
+
+export function rowsOf(value: unknown): object[] | undefined {
+  return isRecord(value) && Array.isArray(value.rows) ? value.rows : undefined
+}

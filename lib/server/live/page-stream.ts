@@ -1,0 +1,76 @@
+import { dequal } from 'dequal'
+import type { Row } from '@/lib/core/kube/row'
+import { type Topic, topicSchema } from '@/lib/core/live/topics'
+import { diffRows, type LiveStatus, type Message, rowsOf, topicKey, type Update } from '@/lib/core/live/wire'
+import { parseInput, type Result } from '@/lib/core/problem'
+import type { Caller } from '@/lib/server/auth/caller'
+import { eventStream, formatEvent } from './event-stream'
+import { grantTopic } from './grants'
+import { combinedStatus } from './source'
+import { readOnce, Subscription } from './subscription'
+
+/** A page is sent with whatever has come by then; its stream brings the rest. */
+const FIRST_SCREEN_MS = 1200
+
+/** Parsed one by one, so that a bad namespace in a link fails only the part of the page that uses it. */
+function granter(topic: unknown): (caller: Caller) => ReturnType<typeof grantTopic> {
+  return async (caller) => grantTopic(caller, parseInput(topicSchema, topic))
+}
+
+function withoutLabels(row: object): object {
+  if (!('labels' in row)) return row
+  const { labels, ...rest } = row as Row
+  return rest
+}
+
+function updateOf(topic: number, sent: Result<unknown> | undefined, now: Result<unknown>): Update | undefined {
+  const [before, rows] = [rowsOf(sent?.value), rowsOf(now.value)]
+  if (!rows) return sent && dequal(sent, now) ? undefined : { topic, ...now }
+  const value = { ...(now.value as object), rows: undefined }
+  const same = before?.length === rows.length && rows.every((row, index) => row === before[index])
+  if (same && dequal(value, { ...(sent?.value as object), rows: undefined })) return undefined
+  return { topic, value, patch: diffRows(before ?? [], rows).map(withoutLabels) }
+}
+
+/** The one stream of a tab. */
+export function pageStream(request: Request, caller: Caller, topics: unknown[]): Response {
+  return eventStream(request, caller, (wake) => {
+    const subscriptions = topics.map((topic) => new Subscription(granter(topic), wake))
+    const sent: (Result<unknown> | undefined)[] = []
+    let sentStatus: LiveStatus | undefined
+    return {
+      check: (latest) => subscriptions.forEach((subscription) => void subscription.check(latest)),
+      close: () => subscriptions.forEach((subscription) => subscription.close()),
+      take(beat) {
+        const updates = subscriptions.flatMap((subscription, topic) => {
+          const now = subscription.read()
+          const update = now && updateOf(topic, sent[topic], now)
+          if (update) sent[topic] = now
+          return update ?? []
+        })
+        const status = combinedStatus(subscriptions.map((subscription) => subscription.status()))
+        if (!beat && updates.length === 0 && dequal(status, sentStatus)) return ''
+        sentStatus = status
+        return formatEvent('message', JSON.stringify({ now: Date.now(), status, updates } satisfies Message))
+      },
+    }
+  })
+}
+
+/** A page's first screen, by topic key. */
+export async function preload(caller: Caller, ...topics: Topic[]): Promise<Record<string, Result<unknown>>> {
+  const entries = topics.map(async (topic): Promise<[string, Result<unknown>][]> => {
+    const { result } = await readOnce(caller, granter(topic), { waitMs: FIRST_SCREEN_MS, enough: isWorthShowing })
+    const rows = rowsOf(result?.value)
+    return result
+      ? [[topicKey(topic), rows ? { value: { ...(result.value as object), rows: rows.map(withoutLabels) } } : result]]
+      : []
+  })
+  return Object.fromEntries((await Promise.all(entries)).flat())
+}
+
+/** A short list is about to be whole; a long one is shown as it comes. */
+function isWorthShowing(value: unknown): boolean {
+  const { loading, total = 0 } = value as { loading?: unknown; total?: number }
+  return !loading || total >= 100
+}

@@ -1,0 +1,141 @@
+import { POD } from '@/lib/core/kube/kinds'
+import type { TopicOf, TopicValues } from '@/lib/core/live/topics'
+import type { LiveStatus } from '@/lib/core/live/wire'
+import type { Health } from '@/lib/core/pods/pod-health'
+import { type PodFilter, podMatcher, podOrder, type PodSort } from '@/lib/core/pods/pod-query'
+import type { PodRow } from '@/lib/core/pods/pod-row'
+import { readsDifferently, type Transition } from '@/lib/core/pods/transitions'
+import { type Caller, watcherOf } from '@/lib/server/auth/caller'
+import { type Grant, sharedGrant, SharedState, windowOf } from './feed'
+import { mayNotList, type Scope, scopeOf } from './scope'
+import { Source } from './source'
+
+const LOG_LINES = 200
+
+interface PodQuery extends PodFilter {
+  health?: Health
+  sort?: PodSort
+}
+
+abstract class PodState extends SharedState {
+  readonly source: Source<PodRow>
+  readonly lingerMs: number
+  protected readonly matches: (row: PodRow) => boolean
+
+  constructor(watcher: Caller, scope: Scope, filter: PodFilter) {
+    super()
+    this.matches = podMatcher(filter)
+    // Each keystroke in a filter makes one of these.
+    this.lingerMs = filter.text || filter.selector ? 5000 : 30_000
+    this.source = new Source(watcher, scope, {
+      row: (before, after) => before !== after && this.change(before, after),
+      status: () => this.wake(),
+    })
+  }
+
+  status(): LiveStatus {
+    return this.source.status()
+  }
+
+  close(): void {
+    this.source.close()
+  }
+
+  protected abstract change(before: PodRow | undefined, after: PodRow | undefined): void
+}
+
+/** The pods that pass a filter, in order. Sorted once; each change then costs a binary search. */
+class Selection extends PodState {
+  readonly rows: PodRow[]
+  readonly counts: Record<Health, number> = { failing: 0, progressing: 0, ok: 0, done: 0 }
+  private readonly health?: Health
+  private readonly order: (a: PodRow, b: PodRow) => number
+
+  constructor(watcher: Caller, scope: Scope, query: PodQuery) {
+    super(watcher, scope, query)
+    this.health = query.health
+    this.order = podOrder(query.sort)
+    this.rows = this.source.rows((row) => this.count(row, 1)).sort(this.order)
+  }
+
+  protected change(before: PodRow | undefined, after: PodRow | undefined): void {
+    const from = before && this.count(before, -1) ? this.placeOf(before) : undefined
+    const stays = after && this.count(after, 1)
+    if (from !== undefined && stays && this.order(before!, after) === 0) this.rows[from] = after
+    else {
+      if (from !== undefined) this.rows.splice(from, 1)
+      if (stays) this.rows.splice(this.placeOf(after), 0, after)
+    }
+    if ((before && this.matches(before)) || (after && this.matches(after))) this.wake()
+  }
+
+  /** Counts a row that passes the filter, and says whether it is of the wanted health too. */
+  private count(row: PodRow, by: 1 | -1): boolean {
+    if (!this.matches(row)) return false
+    this.counts[row.health] += by
+    return !this.health || row.health === this.health
+  }
+
+  private placeOf(row: PodRow): number {
+    let [low, high] = [0, this.rows.length]
+    while (low < high) {
+      const middle = (low + high) >>> 1
+      if (this.order(this.rows[middle]!, row) < 0) low = middle + 1
+      else high = middle
+    }
+    return low
+  }
+}
+
+/** The latest transitions. Its ids differ from any other log's, so a tab can merge the logs of two replicas. */
+class TransitionLog extends PodState {
+  readonly lines: Transition[] = []
+  private readonly prefix = crypto.randomUUID().slice(0, 8)
+  private written = 0
+
+  protected change(before: PodRow | undefined, after: PodRow | undefined): void {
+    const row = (after ?? before)!
+    if (this.source.loading() || !readsDifferently(before, after) || !this.matches(row)) return
+    const { labels, ...pod } = row
+    this.lines.push({ id: `${this.prefix}-${this.written++}`, at: Date.now(), pod, deleted: after ? undefined : true })
+    if (this.lines.length > LOG_LINES) this.lines.shift()
+    this.wake()
+  }
+}
+
+export async function podScope(caller: Caller, namespace?: string): Promise<Scope> {
+  const scope = await scopeOf(caller, POD, namespace)
+  if (!scope) throw mayNotList('pods', namespace)
+  return scope
+}
+
+export async function grantPods(caller: Caller, topic: TopicOf<'pods'>): Promise<Grant<TopicValues['pods']>> {
+  const scope = await podScope(caller, topic.namespace)
+  const watcher = watcherOf(caller)
+  const { text, selector, workloads, health, sort = 'namespace' } = topic
+  const query = { text: text || undefined, selector: selector || undefined, workloads, health, sort }
+  return sharedGrant(
+    JSON.stringify(['pods', watcher.key, scope, query]),
+    () => new Selection(watcher, scope, query),
+    ({ source, rows, counts }) => {
+      const [failure, loading] = [source.failure(), source.loading()]
+      if (failure) throw failure
+      return loading?.loaded === 0 && rows.length === 0
+        ? undefined
+        : { ...windowOf(rows, topic), counts: { ...counts }, loading }
+    },
+  )
+}
+
+export async function grantTransitions(
+  caller: Caller,
+  topic: TopicOf<'transitions'>,
+): Promise<Grant<TopicValues['transitions']>> {
+  const scope = await podScope(caller, topic.namespace)
+  const watcher = watcherOf(caller)
+  return sharedGrant(
+    JSON.stringify([watcher.key, scope, topic]),
+    () => new TransitionLog(watcher, scope, topic),
+    ({ lines }) => ({ rows: [...lines] }),
+  )
+}
