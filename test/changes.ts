@@ -1,5 +1,5 @@
 // Makes changes as the routes and actions do, against a real control plane.
-import type { ChangeState } from '@/lib/core/changes/change'
+import type { ChangeState } from '@/lib/core/changes/progress'
 import { intentSchema } from '@/lib/core/intents/intents'
 import { parseInput } from '@/lib/core/problem'
 import { type ViewName, VIEWS } from '@/lib/core/views'

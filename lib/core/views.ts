@@ -4,11 +4,13 @@ import { exposureView } from '@/lib/core/exposure/exposure-view'
 import { settingsView } from '@/lib/core/exposure/settings-view'
 import type { Target } from '@/lib/core/intents/target'
 import type { Facts } from '@/lib/core/kube/facts'
+import { dialsView } from '@/lib/core/sandbox/dials-view'
 import { scalingView } from '@/lib/core/scaling/scaling-view'
 
 /** What pages show of one target. The server reads each as the caller, and keeps it live. */
 export const VIEWS = {
   scaling: scalingView,
+  dials: dialsView,
   autoscaling: autoscalingView,
   metricNames,
   exposure: exposureView,

@@ -1,21 +1,9 @@
 import { z } from 'zod'
 import type { Check, Undo } from './plan'
+import { CHANGE_STATES } from './progress'
 import { refSchema, reviewSchema, reviewStepSchema } from './review'
 
 export const CHANGE_FORMAT = 1
-
-export const CHANGE_STATES = [
-  'applying',
-  'converging',
-  'done',
-  'blocked',
-  'reverted',
-  'superseded',
-  'failed',
-  'interrupted',
-] as const
-
-export type ChangeState = (typeof CHANGE_STATES)[number]
 
 const changeStepSchema = reviewStepSchema.extend({
   state: z.enum(['pending', 'started', 'done']).describe('A started step may or may not have been written.'),

@@ -1,5 +1,18 @@
 import type { Change } from './change'
 
+export const CHANGE_STATES = [
+  'applying',
+  'converging',
+  'done',
+  'blocked',
+  'reverted',
+  'superseded',
+  'failed',
+  'interrupted',
+] as const
+
+export type ChangeState = (typeof CHANGE_STATES)[number]
+
 type Progress = Pick<Change, 'state' | 'steps' | 'undoable'>
 
 export function isUnderWay({ state }: Pick<Change, 'state'>): boolean {

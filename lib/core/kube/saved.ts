@@ -1,11 +1,15 @@
 import type { z } from 'zod'
 import type { KubeObject } from './objects'
 
-/** JSON that an earlier change left in an annotation. Anyone may have edited it since, so a bad one is absent. */
-export function savedIn<T>(object: KubeObject, annotation: string, schema: z.ZodType<T>): T | undefined {
+/** JSON that was left in the cluster. Anyone may have edited it since, so a bad one is absent. */
+export function parseSaved<T>(text: string | undefined, schema: z.ZodType<T>): T | undefined {
   try {
-    return schema.parse(JSON.parse(object.metadata.annotations?.[annotation] ?? ''))
+    return schema.parse(JSON.parse(text ?? ''))
   } catch {
     return undefined
   }
+}
+
+export function savedIn<T>(object: KubeObject, annotation: string, schema: z.ZodType<T>): T | undefined {
+  return parseSaved(object.metadata.annotations?.[annotation], schema)
 }

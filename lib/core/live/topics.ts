@@ -1,10 +1,11 @@
 import { z } from 'zod'
 import { APP_HEALTHS, type AppHealth } from '@/lib/core/apps/app-health'
 import type { AppRow } from '@/lib/core/apps/app-rows'
-import { type Change, CHANGE_STATES } from '@/lib/core/changes/change'
+import type { Change } from '@/lib/core/changes/change'
+import { CHANGE_STATES } from '@/lib/core/changes/progress'
 import { namespaceSchema, targetSchema } from '@/lib/core/intents/target'
 import { type Health, HEALTHS } from '@/lib/core/pods/pod-health'
-import { POD_SORTS } from '@/lib/core/pods/pod-query'
+import { POD_SORTS } from '@/lib/core/pods/pod-sorts'
 import type { PodRow } from '@/lib/core/pods/pod-row'
 import type { Transition } from '@/lib/core/pods/transitions'
 import { type View, type ViewName, VIEWS } from '@/lib/core/views'
@@ -34,6 +35,7 @@ export const topicSchema = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('transitions'), ...podFilter }),
   z.strictObject({ type: z.literal('apps'), ...scoped, ...windowed, health: z.enum(APP_HEALTHS).optional() }),
   z.strictObject({ type: z.literal('changes'), ...changeFilter, ...windowed }),
+  z.strictObject({ type: z.literal('namespaces') }),
   z.strictObject({ type: z.literal('view'), name: z.enum(Object.keys(VIEWS) as ViewName[]), target: targetSchema }),
 ])
 
@@ -58,6 +60,8 @@ export interface TopicValues {
   pods: Window<PodRow> & { counts: Record<Health, number>; loading?: Loading }
   transitions: { rows: Transition[] }
   apps: Window<AppRow> & { counts: Record<AppHealth, number>; loading?: Loading; hiddenKinds: string[] }
+  /** `all`: the caller may list pods across the cluster. */
+  namespaces: { names: string[]; all: boolean }
   changes: Window<Change> & { faults: string[] }
 }
 

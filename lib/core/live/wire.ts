@@ -1,5 +1,8 @@
+import { kindInPath } from '@/lib/core/apps/app-path'
+import type { Target } from '@/lib/core/intents/target'
 import { isRecord } from '@/lib/core/kube/pointer'
 import type { Result } from '@/lib/core/problem'
+import type { ViewName } from '@/lib/core/views'
 import type { Topic } from './topics'
 
 export interface LiveStatus {
@@ -51,4 +54,13 @@ export function patchRows(before: readonly object[], patch: RowPatch): object[] 
 
 export function rowsOf(value: unknown): object[] | undefined {
   return isRecord(value) && Array.isArray(value.rows) ? value.rows : undefined
+}
+
+/** Without the apiVersion, so that a target from the page's URL and one from an object make the same topic. */
+export function viewTopic(name: ViewName, { apiVersion, kind, namespace, name: targetName }: Target): Topic {
+  return {
+    type: 'view',
+    name,
+    target: { kind: apiVersion ? kindInPath({ apiVersion, kind }) : kind, namespace, name: targetName },
+  }
 }

@@ -2,9 +2,7 @@ import { compareRows } from '@/lib/core/kube/row'
 import { parseSelector, selects } from '@/lib/core/kube/selector'
 import { compareText, matchesText } from '@/lib/core/words'
 import type { PodRow } from './pod-row'
-
-export const POD_SORTS = ['namespace', 'name', 'ready', 'status', 'restarts', 'age', 'node'] as const
-export type PodSort = (typeof POD_SORTS)[number]
+import type { PodSort } from './pod-sorts'
 
 export interface PodFilter {
   text?: string

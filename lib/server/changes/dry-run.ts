@@ -7,7 +7,7 @@ import { dotted } from '@/lib/core/kube/pointer'
 import { isProblem, Problem } from '@/lib/core/problem'
 import type { Caller } from '@/lib/server/auth/caller'
 import { httpStatusOf } from '@/lib/server/kube/request'
-import { sendStep } from './send-step'
+import { type Sent, sendStep } from './send-step'
 
 /** The server quotes values in its refusals. */
 function withoutSecrets(text: string, step: WriteStep): string {
@@ -26,11 +26,17 @@ export function refusalOf(error: unknown, step: WriteStep): unknown {
     : new Problem(error.status, error.code, message)
 }
 
+/** Old servers answer even an unguarded dry run with a conflict, if the status is being written just then. */
+async function sendDry(caller: Caller, step: WriteStep, retries = 3): Promise<Sent> {
+  return sendStep(caller, step, 'dry').catch((error: unknown) => {
+    if (httpStatusOf(error) !== 409 || step.verb !== 'patch' || retries === 0) throw refusalOf(error, step)
+    return sendDry(caller, step, retries - 1)
+  })
+}
+
 /** Has the API server try a step, and checks that its reply holds what was sent. */
 export async function dryRun(caller: Caller, step: WriteStep): Promise<Warning[]> {
-  const { reply, warnings } = await sendStep(caller, step, 'dry').catch((error: unknown) =>
-    Promise.reject(refusalOf(error, step)),
-  )
+  const { reply, warnings } = await sendDry(caller, step)
   const differences = step.verb === 'delete' ? [] : notKept(fieldsOf(step), reply)
   const dropped = differences.find((difference) => difference.dropped)
   const name = nameOf(step.object)

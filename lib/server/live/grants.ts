@@ -1,13 +1,13 @@
 import { type Change, type ChangeRecord, publicChange } from '@/lib/core/changes/change'
 import { changeMatcher } from '@/lib/core/changes/change-filter'
 import type { Topic, TopicOf, TopicValues } from '@/lib/core/live/topics'
-import { topicKey } from '@/lib/core/live/wire'
 import type { Caller } from '@/lib/server/auth/caller'
+import { namespacesOf } from '@/lib/server/auth/namespaces'
 import { listChanges } from '@/lib/server/changes/history'
 import { grantApps } from './app-feed'
-import { type Grant, sharedGrant, windowOf } from './feed'
+import { type Grant, windowOf } from './feed'
 import { grantPods, grantTransitions } from './pod-feeds'
-import { StoreState } from './store-feed'
+import { polledGrant } from './polled-feed'
 import { grantView } from './view-feed'
 
 const shown = new WeakMap<ChangeRecord, Change>()
@@ -24,11 +24,7 @@ function grantChanges(caller: Caller, topic: TopicOf<'changes'>): Grant<TopicVal
     const window = windowOf(changes, topic)
     return { ...window, rows: window.rows.map(stableChange), faults }
   }
-  return sharedGrant(
-    `${caller.key} ${topicKey(topic)}`,
-    () => new StoreState(load),
-    (state) => state.read(),
-  )
+  return polledGrant(caller, topic, load)
 }
 
 /** Checks the caller's access to a topic, and gives the way to open it. */
@@ -42,6 +38,8 @@ export async function grantTopic(caller: Caller, topic: Topic): Promise<Grant> {
       return grantApps(caller, topic)
     case 'changes':
       return grantChanges(caller, topic)
+    case 'namespaces':
+      return polledGrant(caller, topic, () => namespacesOf(caller))
     case 'view':
       return grantView(caller, topic)
   }

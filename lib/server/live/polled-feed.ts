@@ -1,15 +1,17 @@
 import { dequal } from 'dequal'
-import type { LiveStatus } from '@/lib/core/live/wire'
+import type { Topic } from '@/lib/core/live/topics'
+import { type LiveStatus, topicKey } from '@/lib/core/live/wire'
 import { isProblem, messageOf } from '@/lib/core/problem'
+import type { Caller } from '@/lib/server/auth/caller'
 import { changeEvents } from '@/lib/server/changes/journal'
-import { SharedState } from './feed'
+import { type Grant, sharedGrant, SharedState } from './feed'
 
 /** Other replicas' writes show only in the store. */
 const POLL_MS = 1000
 const LEAST_GAP_MS = 50
 
-/** Stored records, loaded again every second, and at once when this process saves a change. */
-export class StoreState<Value> extends SharedState {
+/** A value that no watch covers, loaded again every second, and at once when this process saves a change. */
+class Polled<Value> extends SharedState {
   readonly lingerMs = 0
   private value?: Value
   private error?: unknown
@@ -18,7 +20,6 @@ export class StoreState<Value> extends SharedState {
   private state: 'idle' | 'loading' | 'again' | 'closed' = 'idle'
   private readonly hurry = (): void => this.schedule(LEAST_GAP_MS)
 
-  /** `load` makes the access check itself. */
   constructor(private readonly load: () => Promise<Value>) {
     super()
     changeEvents.on('saved', this.hurry)
@@ -65,4 +66,13 @@ export class StoreState<Value> extends SharedState {
     this.state = 'idle'
     this.schedule(state === 'again' ? LEAST_GAP_MS : POLL_MS)
   }
+}
+
+/** `load` makes the access check itself, each time. */
+export function polledGrant<Value>(caller: Caller, topic: Topic, load: () => Promise<Value>): Grant<Value> {
+  return sharedGrant(
+    `${caller.key} ${topicKey(topic)}`,
+    () => new Polled(load),
+    (state) => state.read(),
+  )
 }

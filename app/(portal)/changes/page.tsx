@@ -1,0 +1,15 @@
+import type { ReactNode } from 'react'
+import { ChangesPage } from '@/components/changes/changes-page'
+import { changesTopic } from '@/lib/core/live/page-topics'
+import { FirstScreen, type PageProps, queryOf } from '@/app/(portal)/first-screen'
+
+export const metadata = { title: 'Changes' }
+
+export default async function Page(props: PageProps): Promise<ReactNode> {
+  const query = await queryOf(props)
+  return (
+    <FirstScreen query={query} topics={[changesTopic(query)]}>
+      <ChangesPage />
+    </FirstScreen>
+  )
+}

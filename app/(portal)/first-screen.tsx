@@ -1,0 +1,49 @@
+import type { ReactNode } from 'react'
+import { ProblemState } from '@/components/ui/states'
+import { Preloaded } from '@/lib/client/use-topic'
+import type { Topic } from '@/lib/core/live/topics'
+import { isProblem, type Result, toProblemData } from '@/lib/core/problem'
+import { limitRate } from '@/lib/server/api/limits'
+import { pageCaller } from '@/lib/server/auth/page-caller'
+import { preload } from '@/lib/server/live/page-stream'
+
+export type Query = Record<string, string | undefined>
+
+export interface PageProps<Params = object> {
+  params: Promise<Params>
+  searchParams: Promise<Record<string, string | string[] | undefined>>
+}
+
+/** As the browser reads it: of a repeated name, the last counts. */
+export async function queryOf({ searchParams }: PageProps): Promise<Query> {
+  return Object.fromEntries(Object.entries(await searchParams).map(([name, value]) => [name, [value].flat().at(-1)]))
+}
+
+interface Props {
+  query: Query
+  topics: Topic[]
+  /** Topics that depend on the answer to the first of `topics`. */
+  then?: (first: unknown) => Topic[]
+  children: ReactNode
+}
+
+async function read({ query, topics, then }: Props): Promise<Record<string, Result<unknown>>> {
+  const caller = await pageCaller(query.cluster || undefined)
+  limitRate(caller)
+  const [first, ...rest] = topics.map((topic) => preload(caller, topic))
+  const dependent = first?.then((results) => {
+    const value = Object.values(results)[0]?.value
+    return value && then ? preload(caller, ...then(value)) : {}
+  })
+  return Object.assign({}, ...(await Promise.all([first, dependent, ...rest])))
+}
+
+/** Resolves the page's caller, and reads its topics so that the first screen is rendered on the server. */
+export async function FirstScreen(props: Props): Promise<ReactNode> {
+  const { results, error } = await read(props).then(
+    (value) => ({ results: value, error: undefined }),
+    // Next's redirect is thrown too, and must pass.
+    (thrown: unknown) => (isProblem(thrown) ? { results: {}, error: toProblemData(thrown) } : Promise.reject(thrown)),
+  )
+  return error ? <ProblemState error={error} page /> : <Preloaded results={results}>{props.children}</Preloaded>
+}

@@ -1,0 +1,22 @@
+import type { ReactNode } from 'react'
+import { Shell } from '@/components/shell/shell'
+import { type PortalFacts, PortalProvider } from '@/lib/client/portal'
+import { clusterNames } from '@/lib/server/auth/caller'
+import { pageCaller } from '@/lib/server/auth/page-caller'
+import { settings } from '@/lib/server/settings'
+import { applyAction, reviewAction, turnDialAction } from './actions'
+
+async function portalFacts(): Promise<PortalFacts> {
+  const { user } = await pageCaller()
+  const { team, sandbox, readOnly } = settings()
+  const actions = { review: reviewAction, apply: applyAction, turnDial: turnDialAction }
+  return { user, clusters: clusterNames(), team, sandbox, readOnly, renderedAt: Date.now(), actions }
+}
+
+export default async function PortalLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
+  return (
+    <PortalProvider facts={await portalFacts()}>
+      <Shell>{children}</Shell>
+    </PortalProvider>
+  )
+}

@@ -1,0 +1,58 @@
+'use client'
+
+import { Play, RotateCw, Square } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useWhyOff } from '@/components/changes/control-note'
+import { Badge } from '@/components/ui/badge'
+import { Button } from '@/components/ui/button'
+import { PageTitle } from '@/components/ui/section'
+import type { IntentInput } from '@/lib/core/intents/intents'
+import type { ScalingView } from '@/lib/core/scaling/scaling-view'
+
+export function AppHeader({ view, onIntent }: { view: ScalingView; onIntent(intent: IntentInput): void }): ReactNode {
+  const { root: target, phase, managers, stopped, power, restart } = view
+  const whyOff = useWhyOff()
+  const [restartOff, powerOff] = [whyOff(restart), whyOff(power)]
+  const actions = (
+    <>
+      <Button
+        icon={RotateCw}
+        disabled={Boolean(restartOff)}
+        title={restartOff}
+        onClick={() => onIntent({ type: 'restart', target })}
+      >
+        Restart
+      </Button>
+      <Button
+        icon={stopped ? Play : Square}
+        variant={stopped ? 'primary' : 'plain'}
+        disabled={Boolean(powerOff)}
+        title={powerOff}
+        onClick={() => onIntent({ type: stopped ? 'start' : 'stop', target })}
+      >
+        {stopped ? 'Start' : 'Stop'}
+      </Button>
+    </>
+  )
+  return (
+    <div className="flex flex-col gap-1">
+      <PageTitle actions={actions}>{target.name}</PageTitle>
+      <div className="flex min-h-5 flex-wrap items-center gap-x-2 gap-y-1 text-muted">
+        {target.kind} in {target.namespace}
+        {managers.map((manager) => (
+          <Badge key={manager}>Managed by {manager}</Badge>
+        ))}
+        {stopped && <Badge>Stopped</Badge>}
+        {phase && <Badge>{phase}</Badge>}
+      </div>
+      {[...new Set([restartOff, powerOff])].map(
+        (why) =>
+          why && (
+            <p key={why} className="text-xs text-muted">
+              {why}
+            </p>
+          ),
+      )}
+    </div>
+  )
+}

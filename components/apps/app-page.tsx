@@ -1,0 +1,47 @@
+'use client'
+
+import { type ReactNode, useState } from 'react'
+import { ChangeTable } from '@/components/changes/change-table'
+import { LivePods } from '@/components/pods/live-pods'
+import { type Draft, ScalingSection } from '@/components/scaling/scaling-section'
+import { Notice } from '@/components/ui/notice'
+import { Section } from '@/components/ui/section'
+import { ProblemState, Skeleton } from '@/components/ui/states'
+import { useView } from '@/lib/client/use-topic'
+import type { Target } from '@/lib/core/intents/target'
+import { appChangesTopic, podPlace } from '@/lib/core/live/page-topics'
+import { AppHeader } from './app-header'
+
+function Loading({ name }: { name: string }): ReactNode {
+  return (
+    <div className="flex flex-col gap-6">
+      <h1 className="h-14 text-xl leading-8 font-semibold tracking-tight">{name}</h1>
+      <Skeleton className="h-40" />
+      <Skeleton className="h-80" />
+    </div>
+  )
+}
+
+/** An app is one page: its components and their sliders, then all else about it. */
+export function AppPage({ target }: { target: Target }): ReactNode {
+  const { value: view, error } = useView('scaling', target)
+  const [draft, setDraft] = useState<Draft>()
+  if (error) return <ProblemState error={error} page />
+  if (!view) return <Loading name={target.name} />
+  const { root, components, failure } = view
+  return (
+    <div className="flex flex-col gap-6 pb-10">
+      <div className="flex flex-col gap-4">
+        <AppHeader view={view} onIntent={(intent) => setDraft({ place: -1, intent })} />
+        {failure && <Notice tone="bad">{failure}</Notice>}
+        <ScalingSection view={view} draft={draft} onDraft={setDraft} />
+      </div>
+      <Section title="Pods">
+        <LivePods place={podPlace(root, ...components.map(({ workload }) => workload))} />
+      </Section>
+      <Section title="History">
+        <ChangeTable topic={appChangesTopic(root)} className="max-h-[274px]" />
+      </Section>
+    </div>
+  )
+}

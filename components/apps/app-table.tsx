@@ -1,0 +1,89 @@
+'use client'
+
+import clsx from 'clsx'
+import { Boxes } from 'lucide-react'
+import Link from 'next/link'
+import type { ReactNode } from 'react'
+import { HealthMark } from '@/components/ui/health'
+import { LiveTable } from '@/components/ui/live-table'
+import { EmptyState } from '@/components/ui/states'
+import type { Column } from '@/components/ui/table-row'
+import { Age } from '@/components/ui/time'
+import { useHref } from '@/lib/client/use-query'
+import type { Live } from '@/lib/client/use-topic'
+import { appPath } from '@/lib/core/apps/app-path'
+import type { AppRow } from '@/lib/core/apps/app-rows'
+import type { TopicValues } from '@/lib/core/live/topics'
+
+function AppLink({ app }: { app: AppRow }): ReactNode {
+  return (
+    // The link's ::after makes the whole row a target.
+    <Link
+      href={useHref()(appPath(app))}
+      prefetch={false}
+      className="block truncate py-2 font-medium -outline-offset-2 after:absolute after:inset-0"
+    >
+      {app.name}
+    </Link>
+  )
+}
+
+function Counts({ app: { name: appName, components } }: { app: AppRow }): ReactNode {
+  return components.map(({ name, ready, desired }) => (
+    <span key={name} className={clsx('mr-3', ready < desired && 'text-warn')}>
+      {name !== appName && <span className="text-muted">{name} </span>}
+      {`${ready}/${desired} `}
+    </span>
+  ))
+}
+
+const COLUMNS: Column<AppRow>[] = [
+  { title: 'App', cell: (app) => <AppLink app={app} /> },
+  { title: 'Namespace', className: 'text-muted', cell: ({ namespace }) => namespace },
+  { title: 'Kind', className: 'text-muted @max-2xl:hidden', cell: ({ kind }) => kind },
+  { title: 'Health', cell: ({ health }) => <HealthMark health={health} /> },
+  { title: 'Ready', className: '@max-2xl:hidden', cell: (app) => <Counts app={app} /> },
+  {
+    title: 'Details',
+    className: '@max-5xl:hidden',
+    cell: ({ health, note }) => (
+      <span className={health === 'failing' ? 'text-bad' : 'font-mono text-xs text-muted'}>{note}</span>
+    ),
+  },
+  { title: 'Age', className: 'text-muted @max-5xl:hidden', cell: ({ createdAt }) => <Age at={createdAt} /> },
+]
+
+const GRID = clsx(
+  'grid-cols-[minmax(0,3fr)_minmax(0,2fr)_6rem]',
+  '@2xl:grid-cols-[minmax(0,3fr)_minmax(0,2fr)_6rem_6.5rem_minmax(0,4fr)]',
+  '@5xl:grid-cols-[minmax(0,3fr)_minmax(0,2fr)_7rem_7.5rem_minmax(0,4fr)_minmax(0,4fr)_3.5rem]',
+)
+
+const keyOf = ({ uid }: AppRow): string => uid
+const signatureOf = ({ health }: AppRow): string => health
+
+interface Props {
+  live: Live<TopicValues['apps']>
+  onFrom(from: number | undefined): void
+  filtered: boolean
+  className: string
+}
+
+export function AppTable({ live, onFrom, filtered, className }: Props): ReactNode {
+  const empty = filtered ? (
+    <EmptyState title="No app matches" />
+  ) : (
+    <EmptyState icon={Boxes} title="No apps here yet">
+      Deployments, StatefulSets and operators’ apps appear here as they are made.
+    </EmptyState>
+  )
+  return (
+    <LiveTable
+      label="Apps"
+      {...{ live, onFrom, keyOf, signatureOf, empty, className }}
+      columns={COLUMNS}
+      grid={GRID}
+      rowHeight={40}
+    />
+  )
+}

@@ -1,0 +1,41 @@
+'use client'
+
+import type { ReactNode } from 'react'
+import { FullPage } from '@/components/shell/full-page'
+import { Select } from '@/components/ui/fields'
+import { SearchBox } from '@/components/ui/search-box'
+import { PageTitle } from '@/components/ui/section'
+import { setQuery, useQuery } from '@/lib/client/use-query'
+import { CHANGE_STATES } from '@/lib/core/changes/progress'
+import { changesTopic } from '@/lib/core/live/page-topics'
+import { capitalised } from '@/lib/core/words'
+import { ChangeTable } from './change-table'
+
+export function ChangesPage(): ReactNode {
+  const topic = changesTopic(useQuery())
+  return (
+    <FullPage>
+      <PageTitle>Changes</PageTitle>
+      <div className="flex flex-wrap gap-2">
+        <SearchBox
+          label="Filter changes"
+          placeholder="Filter by app, person or reason"
+          className="min-w-40 flex-1 sm:max-w-72"
+        />
+        <Select
+          aria-label="State"
+          value={topic.state ?? ''}
+          onChange={({ target }) => setQuery({ state: target.value })}
+        >
+          <option value="">Any state</option>
+          {CHANGE_STATES.map((state) => (
+            <option key={state} value={state}>
+              {capitalised(state)}
+            </option>
+          ))}
+        </Select>
+      </div>
+      <ChangeTable topic={topic} className="min-h-0 flex-1" />
+    </FullPage>
+  )
+}

@@ -1,0 +1,89 @@
+'use client'
+
+import clsx from 'clsx'
+import { LoaderCircle } from 'lucide-react'
+import { type FormEvent, type ReactNode, useState } from 'react'
+import { Button } from '@/components/ui/button'
+import { Notice } from '@/components/ui/notice'
+import { useReview } from '@/lib/client/use-review'
+import type { Change } from '@/lib/core/changes/change'
+import type { Proposal } from '@/lib/core/changes/proposal'
+import type { Review } from '@/lib/core/changes/review'
+import type { Result } from '@/lib/core/problem'
+import { consentKey, ReviewBody } from './review-body'
+
+export interface ReviewFormProps {
+  proposal: Proposal
+  /** A control outside can apply on Enter with `form={id}`, or with `submitForm(id)`. */
+  id?: string
+  onCancel(): void
+  onApplied(change: Change): void
+  /** Each answer from the server, such as to show `error.field` at its field. */
+  onReview?(result: Result<Review>): void
+  /** Shown beneath the sentence: choices that shape the intent, or the review's `details`. */
+  children?: ReactNode | ((review: Review) => ReactNode)
+}
+
+/** The server's dry run of a proposal, the consent that it needs, and Apply. */
+export function ReviewForm({ proposal, id, onCancel, onApplied, onReview, children }: ReviewFormProps): ReactNode {
+  const { review, error, refusal, busy, applying, again, apply } = useReview(proposal, onReview)
+  const [given, setGiven] = useState<string[]>([])
+  const asked = review?.warnings.filter(({ needsConsent }) => needsConsent) ?? []
+  const idle = review?.steps.length === 0 && 'intent' in proposal
+  const ready =
+    review &&
+    !busy &&
+    !applying &&
+    !idle &&
+    !review.denied &&
+    asked.every((warning) => given.includes(consentKey(warning)))
+
+  async function submit(event: FormEvent): Promise<void> {
+    event.preventDefault()
+    event.stopPropagation()
+    const change = ready && (await apply(asked.map(({ code }) => code)))
+    if (change) onApplied(change)
+  }
+
+  return (
+    <form
+      id={id}
+      aria-label="Review"
+      aria-busy={busy}
+      onSubmit={submit}
+      onKeyDown={(event) => event.key === 'Escape' && onCancel()}
+      className="flex flex-col gap-3"
+    >
+      {!error && (
+        <p role="status" className="flex items-center gap-2 text-[15px] font-medium wrap-anywhere">
+          {review?.summary ?? 'Asking the cluster for a dry run…'}
+          {busy && <LoaderCircle aria-hidden className="size-3.5 shrink-0 animate-spin text-muted" />}
+        </p>
+      )}
+      {typeof children === 'function' ? review && children(review) : children}
+      {error && (
+        <Notice tone="bad">
+          {error.field && error.status === 400 ? error.message.replace(`${error.field}: `, '') : error.message}
+        </Notice>
+      )}
+      {review && <ReviewBody review={review} consent={review.denied ? undefined : { given, onChange: setGiven }} />}
+      {idle && <Notice>It is so already. There is nothing to write.</Notice>}
+      {review?.denied && <Notice>{review.denied}</Notice>}
+      {refusal && <Notice tone="bad">{refusal.message}</Notice>}
+      <div className="flex flex-wrap items-center gap-2">
+        <Button type="submit" variant="primary" disabled={!ready} className={clsx(applying && 'animate-pulse')}>
+          Apply
+        </Button>
+        {error && error.status !== 400 && <Button onClick={again}>Try again</Button>}
+        <Button variant="quiet" onClick={onCancel}>
+          Cancel
+        </Button>
+        {review && !idle && (
+          <span className="ml-auto text-xs text-muted">
+            {review.undoable ? 'You can undo this.' : `No undo. ${review.whyNotUndoable}`}
+          </span>
+        )}
+      </div>
+    </form>
+  )
+}

@@ -1,0 +1,80 @@
+import clsx from 'clsx'
+import { ArrowRight, Check } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { stringify } from 'yaml'
+import { Badge } from '@/components/ui/badge'
+import { Disclosure } from '@/components/ui/disclosure'
+import type { ReviewStep } from '@/lib/core/changes/review'
+import { nameOf } from '@/lib/core/kube/objects'
+import { dotted } from '@/lib/core/kube/pointer'
+
+type Step = ReviewStep & { state?: 'pending' | 'started' | 'done' }
+
+const VERBS = { create: 'Create', patch: 'Change', delete: 'Delete', wait: 'Wait for' }
+const STATES = { pending: 'Not written', started: 'Under way', done: 'Done' }
+
+function Value({ value, className }: { value: unknown; className: string }): ReactNode {
+  if (value === undefined) return <span className="font-sans text-muted italic">unset</span>
+  const text = typeof value === 'object' ? stringify(value).trimEnd() : value === '' ? '""' : String(value)
+  return <span className={clsx('min-w-0 rounded px-1.5 whitespace-pre-wrap wrap-anywhere', className)}>{text}</span>
+}
+
+function Fields({ step: { verb, fields } }: { step: Step }): ReactNode {
+  return (
+    <dl className="flex flex-col gap-1 font-mono text-xs leading-5">
+      {fields.map(({ path, before, after }) => (
+        <div key={path} className="flex flex-wrap items-start gap-x-3">
+          <dt className="min-w-0 text-muted wrap-anywhere">{dotted(path)}</dt>
+          <dd className="flex min-w-0 flex-wrap items-start gap-1.5">
+            {verb !== 'create' && <Value value={before} className="bg-raised" />}
+            {verb === 'patch' && (
+              <ArrowRight role="img" aria-label="becomes" className="mt-1 size-3 shrink-0 text-muted" />
+            )}
+            {verb !== 'delete' && <Value value={after} className="bg-accent-soft text-accent" />}
+          </dd>
+        </div>
+      ))}
+    </dl>
+  )
+}
+
+function Mark({ step: { verb, state, verified } }: { step: Step }): ReactNode {
+  if (state) return <Badge tone={state === 'started' ? 'warn' : 'neutral'}>{STATES[state]}</Badge>
+  if (verb === 'wait') return null
+  return verified ? (
+    <Badge tone="ok" icon={Check}>
+      Dry run passed
+    </Badge>
+  ) : (
+    <Badge>Not verified</Badge>
+  )
+}
+
+/** Each object that a change touches, and each field before and after. */
+export function StepList({ steps }: { steps: Step[] }): ReactNode {
+  if (steps.length === 0) return null
+  return (
+    <ol aria-label="Steps" className="divide-y rounded-md border">
+      {steps.map((step, index) => (
+        <li key={index} className="flex flex-col gap-1 px-3 py-2">
+          <div className="flex flex-wrap items-center justify-between gap-x-3 gap-y-1">
+            <span className="min-w-0 wrap-anywhere">
+              <span className={step.verb === 'delete' ? 'text-bad' : 'text-muted'}>{VERBS[step.verb]}</span>{' '}
+              <b className="font-medium">{nameOf(step.object)}</b>
+            </span>
+            <Mark step={step} />
+          </div>
+          {step.verb === 'patch' ? (
+            <Fields step={step} />
+          ) : (
+            step.fields.length > 0 && (
+              <Disclosure summary="Fields">
+                <Fields step={step} />
+              </Disclosure>
+            )
+          )}
+        </li>
+      ))}
+    </ol>
+  )
+}

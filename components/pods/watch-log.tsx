@@ -1,0 +1,71 @@
+'use client'
+
+import clsx from 'clsx'
+import { Pause, Play } from 'lucide-react'
+import { memo, type ReactNode, useState } from 'react'
+import { Button } from '@/components/ui/button'
+import { CopyButton } from '@/components/ui/copy-button'
+import { HEALTH_LOOKS } from '@/components/ui/health'
+import { clockTime } from '@/components/ui/time'
+import { useTopic } from '@/lib/client/use-topic'
+import type { TopicOf } from '@/lib/core/live/topics'
+import { type Transition, watchLines } from '@/lib/core/pods/transitions'
+
+const Line = memo(function Line({ line: { at, pod, deleted } }: { line: Transition }): ReactNode {
+  return (
+    <p className="grid grid-cols-[auto_minmax(0,1fr)_auto_7rem] gap-x-2.5">
+      <span className="text-muted">{clockTime(at)} </span>
+      {/* The end of a pod's name is what tells it from its siblings. */}
+      <span dir="rtl" title={`${pod.namespace}/${pod.name}`} className="truncate text-left">
+        <bdi>{pod.name} </bdi>
+      </span>
+      <span>{`${pod.ready}/${pod.total} `}</span>
+      <span className={clsx('truncate', deleted ? 'text-muted line-through' : HEALTH_LOOKS[pod.health].text)}>
+        {pod.status}
+      </span>
+    </p>
+  )
+})
+
+/** Reads like `kubectl get pods -w`: a line for each transition. */
+export function WatchLog({ topic, className }: { topic: TopicOf<'transitions'>; className: string }): ReactNode {
+  const live = useTopic(topic).value?.rows
+  const [paused, setPaused] = useState<Transition[]>()
+  const lines = paused ?? live ?? []
+  return (
+    <section
+      aria-label="Watch log"
+      className={clsx('flex min-w-0 flex-col overflow-hidden rounded-lg border bg-surface', className)}
+    >
+      <div className="flex h-8 shrink-0 items-center gap-1 border-b pr-1.5 pl-3">
+        <p className="flex-1 truncate font-mono text-xs text-muted">kubectl get pods -w{paused && ' (paused)'}</p>
+        <Button
+          small
+          variant="quiet"
+          icon={paused ? Play : Pause}
+          aria-label={paused ? 'Resume' : 'Pause'}
+          onClick={() => setPaused(paused ? undefined : lines)}
+        />
+        <CopyButton label="Copy the watch log" text={() => watchLines(lines, clockTime, !topic.namespace)} />
+      </div>
+      {/* A reversed column stays at its end by itself, until the reader scrolls away. */}
+      <div
+        role="log"
+        aria-live="off"
+        aria-label="Transitions"
+        tabIndex={0}
+        className="flex min-h-0 flex-1 flex-col-reverse overflow-y-auto px-3 py-1.5 -outline-offset-2"
+      >
+        {lines.length === 0 ? (
+          <p className="m-auto text-center text-muted">A line appears here whenever a pod changes.</p>
+        ) : (
+          <div className="mb-auto font-mono text-[11px] leading-5">
+            {lines.map((line) => (
+              <Line key={line.id} line={line} />
+            ))}
+          </div>
+        )}
+      </div>
+    </section>
+  )
+}

@@ -1,0 +1,35 @@
+'use client'
+
+import dynamic from 'next/dynamic'
+import type { ReactNode } from 'react'
+import { SandboxBanner } from '@/components/sandbox/sandbox-banner'
+import { usePortal } from '@/lib/client/portal'
+import { useQuery } from '@/lib/client/use-query'
+import { StaleNotice } from './live-status'
+import { TopBar } from './top-bar'
+
+const ChangeDialog = dynamic(() => import('@/components/changes/change-dialog').then((module) => module.ChangeDialog), {
+  ssr: false,
+})
+
+export function Shell({ children }: { children: ReactNode }): ReactNode {
+  const { sandbox } = usePortal()
+  const { change } = useQuery()
+  return (
+    <div className="flex min-h-dvh flex-col">
+      <a
+        href="#page"
+        className="sr-only z-50 rounded-md bg-surface focus:not-sr-only focus:fixed focus:top-2 focus:left-2 focus:p-2"
+      >
+        Skip to the page
+      </a>
+      <TopBar />
+      {sandbox && <SandboxBanner />}
+      <main id="page" className="mx-auto flex w-full max-w-[90rem] flex-1 flex-col px-3 py-4 sm:px-6 sm:py-5">
+        {children}
+        <StaleNotice />
+      </main>
+      {change && <ChangeDialog id={change} />}
+    </div>
+  )
+}

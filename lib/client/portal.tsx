@@ -1,0 +1,53 @@
+'use client'
+
+import { useSearchParams } from 'next/navigation'
+import { createContext, type ReactNode, use, useMemo } from 'react'
+import type { Change } from '@/lib/core/changes/change'
+import type { Proposal } from '@/lib/core/changes/proposal'
+import type { Consent, Review } from '@/lib/core/changes/review'
+import type { Result } from '@/lib/core/problem'
+import type { DialTurn } from '@/lib/core/sandbox/dial-turn'
+
+/** The server actions. They live in app/, which hands them down, because imports point the other way. */
+export interface Actions {
+  review(cluster: string, proposal: Proposal): Promise<Result<Review>>
+  apply(cluster: string, proposal: Proposal, consent: Consent): Promise<Result<Change>>
+  turnDial(cluster: string, turn: DialTurn): Promise<Result<null>>
+}
+
+export interface PortalFacts {
+  user: string
+  /** The default comes first. */
+  clusters: string[]
+  team: boolean
+  sandbox: boolean
+  readOnly: boolean
+  /** The server's time when it rendered the page. */
+  renderedAt: number
+  actions: Actions
+}
+
+export interface Portal extends PortalFacts {
+  cluster: string
+  namespace?: string
+}
+
+const PortalContext = createContext<Portal | undefined>(undefined)
+
+export function PortalProvider({ facts, children }: { facts: PortalFacts; children: ReactNode }): ReactNode {
+  const query = useSearchParams()
+  const cluster = query.get('cluster') || facts.clusters[0]!
+  const namespace = query.get('namespace') || undefined
+  const portal = useMemo(() => ({ ...facts, cluster, namespace }), [facts, cluster, namespace])
+  return <PortalContext value={portal}>{children}</PortalContext>
+}
+
+export function usePortal(): Portal {
+  return use(PortalContext)!
+}
+
+/** An action rejects only when its request did not get through. */
+export function delivered<T>(call: Promise<Result<T>>): Promise<Result<T>> {
+  const message = 'Trimtab’s server did not answer. Look at the history before you try again.'
+  return call.catch(() => ({ error: { status: 503, code: 'no-answer', message } }))
+}

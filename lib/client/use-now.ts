@@ -1,0 +1,34 @@
+import { useCallback, useSyncExternalStore } from 'react'
+import { liveStore } from './live-store'
+import { usePortal } from './portal'
+
+const listeners = new Set<() => void>()
+let timer: ReturnType<typeof setInterval> | undefined
+let tick = Date.now()
+
+/** One timer for the whole page, so that all ages move together. */
+function startTicking(cluster: string): void {
+  const advance = (): void => {
+    tick = Date.now() + liveStore(cluster).skew
+    listeners.forEach((listener) => listener())
+  }
+  timer = setInterval(advance, 1000)
+  advance()
+}
+
+/** The server's time, moving once a second. */
+export function useNow(): number {
+  const { cluster, renderedAt } = usePortal()
+  const subscribe = useCallback(
+    (listener: () => void) => {
+      if (listeners.add(listener).size === 1) startTicking(cluster)
+      return () => listeners.delete(listener) && listeners.size === 0 && clearInterval(timer)
+    },
+    [cluster],
+  )
+  return useSyncExternalStore(
+    subscribe,
+    () => tick,
+    () => renderedAt,
+  )
+}

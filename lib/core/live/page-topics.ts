@@ -1,0 +1,66 @@
+import { APP_HEALTHS } from '@/lib/core/apps/app-health'
+import { CHANGE_STATES } from '@/lib/core/changes/progress'
+import type { ObjectRef } from '@/lib/core/kube/objects'
+import { HEALTHS } from '@/lib/core/pods/pod-health'
+import { POD_SORTS } from '@/lib/core/pods/pod-sorts'
+import type { TopicOf } from './topics'
+
+// The topics that a page's URL stands for. The server preloads the same ones that the browser then subscribes to.
+
+type Query = Record<string, string | undefined>
+
+/** Rows in a table's window: a tall screen's worth, and some to scroll into. */
+export const WINDOW = 120
+/** Past this many pods, tiles become a bar. */
+export const MAX_TILES = 100
+
+function oneOf<Choice extends string>(choices: readonly Choice[], typed = ''): Choice | undefined {
+  return choices.find((choice) => choice === typed.trim().toLowerCase())
+}
+
+function scopeOf({ namespace, q }: Query): { namespace?: string; text?: string } {
+  return { namespace: namespace || undefined, text: q || undefined }
+}
+
+/** An app's page narrows the pods to its own. */
+export interface PodPlace {
+  namespace: string
+  workloads: string[]
+}
+
+export function podPlace(...objects: ObjectRef[]): PodPlace {
+  return {
+    namespace: objects[0]!.namespace,
+    workloads: [...new Set(objects.map(({ kind, name }) => `${kind}/${name}`))],
+  }
+}
+
+export function podsTopic(query: Query, place?: PodPlace): TopicOf<'pods'> {
+  const { selector, health, sort = '' } = query
+  const order = { sort: oneOf(POD_SORTS, sort.replace(/^-/, '')), descending: sort.startsWith('-') || undefined }
+  return {
+    type: 'pods',
+    ...scopeOf(query),
+    ...place,
+    selector: selector || undefined,
+    health: oneOf(HEALTHS, health),
+    ...order,
+    count: WINDOW,
+  }
+}
+
+export function tilesTopic(workload: ObjectRef): TopicOf<'pods'> {
+  return { type: 'pods', ...podPlace(workload), sort: 'age', descending: true, count: MAX_TILES }
+}
+
+export function appsTopic(query: Query): TopicOf<'apps'> {
+  return { type: 'apps', ...scopeOf(query), health: oneOf(APP_HEALTHS, query.health), count: WINDOW }
+}
+
+export function changesTopic(query: Query): TopicOf<'changes'> {
+  return { type: 'changes', ...scopeOf(query), state: oneOf(CHANGE_STATES, query.state), count: WINDOW }
+}
+
+export function appChangesTopic({ namespace, kind, name }: ObjectRef): TopicOf<'changes'> {
+  return { type: 'changes', namespace, app: { kind, name }, count: WINDOW }
+}

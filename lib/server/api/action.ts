@@ -1,0 +1,20 @@
+import { z } from 'zod'
+import { attempt, parseInput, type Result } from '@/lib/core/problem'
+import type { Caller } from '@/lib/server/auth/caller'
+import { actionCaller } from '@/lib/server/auth/page-caller'
+import { limitNesting, limitRate } from './limits'
+
+/** What every server action does first. Anyone can call an action with any input, whatever its types say. */
+export function runAction<Schema extends z.ZodType, Value>(
+  cluster: string,
+  schema: Schema,
+  input: unknown,
+  work: (caller: Caller, input: z.output<Schema>) => Promise<Value>,
+): Promise<Result<Value>> {
+  return attempt(async () => {
+    const caller = await actionCaller(parseInput(z.string(), cluster))
+    limitRate(caller)
+    limitNesting(input)
+    return work(caller, parseInput(schema, input))
+  })
+}
