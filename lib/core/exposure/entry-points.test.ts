@@ -183,6 +183,12 @@ describe('what does not carry over', () => {
       'HTTPRoute',
       [],
     ],
+    [
+      'a Secret for no host',
+      ingress(ns, 'shop', { spec: { tls: [{ secretName: 'shop-tls' }] } }),
+      'Route',
+      ['loses-tls'],
+    ],
     ['headers', route(ns, 'shop', { spec: { httpHeaders: { actions: {} } } }), 'Ingress', ['loses-headers']],
     [
       'refusing plain HTTP',

@@ -14,7 +14,7 @@ import { choicesFor, type EntryView, entryView } from './entry-view'
 import { gatewayId, gatewaysFor } from './gateways'
 import { ENTRY_KINDS, SERVICE_TYPES, type ServiceType } from './inputs'
 import { declaredPorts } from './new-service'
-import { generatorOf } from './plan-entry-point'
+import { generatorOf, managerOf } from './plan-entry-point'
 import { planServiceType } from './plan-service-type'
 import { ENDPOINTS, type Endpoints } from './ports'
 import { fixedType } from './service-edits'
@@ -34,7 +34,10 @@ export interface ServiceView {
   /** Absent if the caller may not read them. */
   pods?: { ready: number; notReady: number }
   types: Record<ServiceType, Control>
+  allowList: Control
   entries: EntryView[]
+  /** False where an operator makes the one entry point, and has made it. */
+  canAdd: boolean
   add: EntryView['choices']
 }
 
@@ -73,14 +76,9 @@ function podsBehind(facts: Facts, { namespace, name }: ObjectRef): ServiceView['
 function serviceView(facts: Facts, service: Service, entries: EntryView[]): ServiceView {
   const { spec = {} } = service
   const target = refOf(service)
-  // An allow-list makes even the present type a write, so that its control can tell where that goes.
-  const control = (to: ServiceType): Control =>
-    controlOf(facts, {
-      type: 'service-type',
-      target,
-      to,
-      sourceRanges: to === 'LoadBalancer' ? ['192.0.2.255/32'] : undefined,
-    })
+  const control = (to: ServiceType, sourceRanges?: string[]): Control =>
+    controlOf(facts, { type: 'service-type', target, to, sourceRanges })
+  const managed = managerOf(facts, service)
   return {
     ref: target,
     type: spec.clusterIP === 'None' ? 'Headless' : ((spec.type ?? 'ClusterIP') as ServiceView['type']),
@@ -91,19 +89,17 @@ function serviceView(facts: Facts, service: Service, entries: EntryView[]): Serv
     ranges: comingRanges(facts, service),
     pods: spec.type === 'ExternalName' ? undefined : podsBehind(facts, target),
     types: Object.fromEntries(SERVICE_TYPES.map((to) => [to, control(to)])) as ServiceView['types'],
+    // Any list but the present one shows where a list is written.
+    allowList: control('LoadBalancer', [...rangesOf(service), '192.0.2.0/24']),
     entries,
+    canAdd: !managed || (managed.current === 'None' && !entries.some(({ ref }) => ref.kind === 'HTTPRoute')),
     add: choicesFor(facts, service),
   }
 }
 
-/** The more ways in, the earlier; Services that can never be exposed come last. */
-function prominence({ type, fixed, entries, ref }: ServiceView, main: string[]): number {
-  return (
-    (fixed ? -4 : 0) +
-    (entries.length > 0 ? 2 : 0) +
-    (type === 'LoadBalancer' || type === 'NodePort' ? 1 : 0) +
-    (main.includes(ref.name) ? 8 : 0)
-  )
+/** By what no change here can alter, so that a path never moves while someone works on it. */
+function prominence({ fixed, ref }: ServiceView, main: string): number {
+  return fixed ? -1 : ref.name === main ? 1 : 0
 }
 
 export function exposureView(facts: Facts, target: Target): ExposureView {
@@ -128,7 +124,7 @@ export function exposureView(facts: Facts, target: Target): ExposureView {
       written.filter((entry) => leadsTo(facts, entry, name)).map((entry) => view(entry, name)),
     )
   })
-  const main = published ? [published.service] : []
+  const main = published?.service ?? app.root.metadata.name
   const existing = new Set(facts.list(SERVICE, namespace).value?.map(({ metadata }) => metadata.name))
   const leadsNowhere = (entry: KubeObject): boolean =>
     !readTraffic(facts, entry).rules.some(({ backends }) => backends.some(({ service }) => existing.has(service)))

@@ -91,6 +91,14 @@ export function readIngress(facts: Facts, ingress: Ingress): Traffic {
     losses.push(
       loss('default-backend', `The default backend of ${nameOf(ingress)}, for requests that match no rule, is lost.`),
     )
+  const hostless = spec.tls?.find(({ hosts, secretName }) => secretName && !hosts?.length)?.secretName
+  if (hostless && rules.some(({ tls }) => !tls))
+    losses.push(
+      loss(
+        'tls',
+        `Secret ${hostless} is listed for no host, so it counts as unused. Name it as the TLS Secret to have TLS.`,
+      ),
+    )
   return { rules, ingressClass: metadata.annotations?.[CLASS_ANNOTATION] ?? spec.ingressClassName, losses }
 }
 

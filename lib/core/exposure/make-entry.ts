@@ -10,6 +10,7 @@ import type { Secret } from './certificates'
 import { isEntryPoint, listEntryPoints, readTraffic, writeTraffic } from './entry-points'
 import type { EntryKind, EntryOptions } from './inputs'
 import { MARKS, markOf } from './marks'
+import type { Route } from './route'
 import { read } from './swap'
 import { addressOf, loss, type Traffic, type Written } from './traffic'
 
@@ -18,13 +19,15 @@ function isMade(facts: Facts, wanted: KubeObject, live: KubeObject): boolean {
   if (live.metadata.annotations?.[MARKS.madeFrom] !== wanted.metadata.annotations?.[MARKS.madeFrom]) return false
   if (!isEntryPoint(wanted)) return dequal((wanted as Secret).data, (live as Secret).data)
   const [rules, liveRules] = [readTraffic(facts, wanted).rules, readTraffic(facts, live).rules]
-  // The server may have given a Route its host.
+  const generated =
+    live.kind === 'Route' && (!(live as Route).spec?.host || live.metadata.annotations?.[HOST_GENERATED])
   return dequal(
-    rules.map((rule, index) => ({ ...rule, host: rule.host ?? liveRules[index]?.host })),
+    rules.map((rule) => ({ ...rule, host: rule.host ?? (generated ? liveRules[0]?.host : undefined) })),
     liveRules,
   )
 }
 
+const HOST_GENERATED = 'openshift.io/host.generated'
 const SPARE_NAMES = 20
 
 /** New objects of kind `to`, under the first name that is free or already theirs. `origin` lends its name and metadata. */

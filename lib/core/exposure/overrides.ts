@@ -23,7 +23,9 @@ export function withOptions(facts: Facts, namespace: string, traffic: Traffic, o
     if (options[field] && values.size > 1)
       refuse(field, `One ${field} cannot stand for ${[...values].join(' and ')}. Leave it out to keep them all.`)
   }
-  const losses = traffic.losses.filter(({ code }) => !(options.tlsSecret && code === 'loses-certificate'))
+  const losses = traffic.losses.filter(
+    ({ code }) => !(options.tlsSecret && ['loses-certificate', 'loses-tls'].includes(code)),
+  )
   const rules = traffic.rules.map((old): Rule => {
     const tls = withTls(old.tls, options)
     if (old.tls && !tls) losses.push(loss('tls', `${addressOf(old)} loses its TLS and is served in plain HTTP.`))

@@ -9,7 +9,7 @@ const ENFORCE = 'pod-security.kubernetes.io/enforce'
 export interface Need {
   code: string
   message: string
-  command?: string
+  command: string
 }
 
 /** What an administrator must allow before a privileged pod can start. */

@@ -1,0 +1,112 @@
+import type { ReactNode } from 'react'
+import { Field, Input, Select, TextArea } from '@/components/ui/fields'
+import type { ServiceView } from '@/lib/core/exposure/exposure-view'
+import type { EntryOptions } from '@/lib/core/exposure/inputs'
+import { type Draft, type EntryDraft, isEntryDraft, optionsOf } from './draft'
+
+interface Props<D> {
+  service: ServiceView
+  gateways: string[]
+  draft: D
+  onDraft(draft: Draft): void
+  /** The review's form, which Enter submits. */
+  form: string
+  errorAt(field: string): string | undefined
+}
+
+/** Each option's label, and what leaving it empty means on a new entry point. */
+const OPTIONS: Record<keyof EntryOptions, [label: string, blank: string]> = {
+  host: ['Host', 'app.example.com'],
+  path: ['Path', '/'],
+  port: ['Service port', 'Choose…'],
+  termination: ['TLS', 'Default'],
+  tlsSecret: ['TLS Secret', 'Default certificate'],
+  ingressClass: ['Ingress class', 'Default class'],
+  gateway: ['Gateway', 'namespace/name'],
+}
+
+const TERMINATIONS = [
+  ['edge', 'Edge'],
+  ['passthrough', 'Passthrough'],
+  ['reencrypt', 'Re-encrypt'],
+  ['none', 'None (plain HTTP)'],
+]
+
+function EntryFields({ service, gateways, draft, onDraft, form, errorAt }: Props<EntryDraft>): ReactNode {
+  const { entry, to, typed } = draft
+  const lists: Partial<Record<keyof EntryOptions, string[][]>> = {
+    port: service.ports.map(({ name, port }) => [String(port), name ? `${port} (${name})` : String(port)]),
+    termination:
+      to === 'HTTPRoute'
+        ? TERMINATIONS.filter(([value]) => ['edge', 'none', entry?.now.termination].includes(value))
+        : TERMINATIONS,
+    ...(gateways.length > 0 && { gateway: gateways.map((gateway) => [gateway, gateway]) }),
+  }
+  return optionsOf(service, draft).map((option) => {
+    const [label, blank] = OPTIONS[option]
+    const list = lists[option]
+    const kept = entry && (option !== 'gateway' || entry.ref.kind === to)
+    const now = entry?.now[option] ?? (list?.length === 1 && !kept ? list[0]![0] : undefined)
+    const shared = {
+      form,
+      value: typed[option] ?? now ?? '',
+      onChange: ({ target }: { target: { value: string } }) =>
+        onDraft({ ...draft, typed: { ...typed, [option]: target.value } }),
+    }
+    return (
+      <Field
+        key={option}
+        label={label}
+        error={errorAt(option)}
+        className={option === 'host' ? 'grow-3 basis-72' : 'grow basis-32'}
+      >
+        {(wiring) =>
+          list ? (
+            <Select {...wiring} {...shared}>
+              {!now && <option value="">{kept ? 'As it is' : option === 'gateway' ? 'Choose…' : blank}</option>}
+              {list.map(([value, text]) => (
+                <option key={value} value={value}>
+                  {text}
+                </option>
+              ))}
+            </Select>
+          ) : (
+            <Input {...wiring} {...shared} placeholder={now ?? (kept ? 'As it is' : blank)} />
+          )
+        }
+      </Field>
+    )
+  })
+}
+
+/** What can be set along with a draft. */
+export function DraftFields({ draft, ...props }: Props<Draft>): ReactNode {
+  const { service, onDraft, errorAt } = props
+  return (
+    <div className="flex flex-wrap items-start gap-3 empty:hidden">
+      {isEntryDraft(draft) ? (
+        <EntryFields draft={draft} {...props} />
+      ) : (
+        draft.to === 'LoadBalancer' && (
+          <Field
+            label="Allow-list"
+            hint="CIDR ranges, one to a line. Empty admits everyone."
+            error={errorAt('sourceRanges')}
+            className="w-full max-w-md"
+          >
+            {(wiring) => (
+              <TextArea
+                {...wiring}
+                rows={3}
+                placeholder="192.0.2.0/24"
+                className="font-mono text-xs"
+                value={draft.ranges ?? service.ranges.join('\n')}
+                onChange={({ target }) => onDraft({ ...draft, ranges: target.value })}
+              />
+            )}
+          </Field>
+        )
+      )}
+    </div>
+  )
+}
