@@ -32,15 +32,13 @@ async function providerAuthorization({ name, user }: Context): Promise<string | 
     const why = `uses the auth-provider ${authProvider.name}, which kubectl has dropped too`
     throw brokenKubeconfig(`Context "${name}" ${why}. Switch it to your cloud's exec plugin.`)
   }
-  // Loaded on demand, because it takes about a second.
-  const { KubeConfig } = await import('@kubernetes/client-node')
-  const config = new KubeConfig()
+  // From its own file, since the whole package takes a second to load and far longer to bundle.
+  const { OpenIDConnectAuth } = await import('@kubernetes/client-node/dist/oidc_auth.js')
   // It renews the tokens in this object, and its OIDC library wants the issuer as a URL.
   const issuer = URL.parse(authProvider.config?.['idp-issuer-url'] ?? '')
   Object.assign(authProvider.config ?? {}, { 'idp-issuer-url': issuer })
-  config.loadFromClusterAndUser({ name, server: 'https://unused', skipTLSVerify: false }, { name, authProvider })
   const options = { headers: {} as Record<string, string> }
-  await config.applyToHTTPSOptions(options).catch((error: unknown) => {
+  await new OpenIDConnectAuth().applyAuthentication({ name, authProvider }, options).catch((error: unknown) => {
     throw brokenKubeconfig(`Cannot renew the OIDC token of "${name}": ${messageOf(error)}. Log in again.`, error)
   })
   return options.headers.Authorization
