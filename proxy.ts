@@ -37,7 +37,9 @@ function contentPolicy(nonce: string): string {
 async function admit({ headers, url }: NextRequest): Promise<Response> {
   const origin = ownOrigin(headers)
   const page = new URL(url)
-  const token = page.searchParams.get('token')
+  const given = page.searchParams.get('token')
+  // People paste the whole printed URL into the sign-in page.
+  const token = URL.parse(given ?? '')?.searchParams.get('token') ?? given
   if (token !== null) page.searchParams.delete('token')
   const path = page.pathname + page.search
   if (token !== null && settings().team) return redirectTo(origin + path)

@@ -11,7 +11,7 @@ export async function startBalancer() {
     const target = targets[turn++ % targets.length]
     if (!target) return void response.writeHead(503).end()
     const outgoing = request(target, { method, path, headers, agent: false }, (reply) => {
-      response.writeHead(reply.statusCode!, reply.rawHeaders).flushHeaders()
+      response.writeHead(reply.statusCode!, reply.rawHeaders).write('', 'latin1')
       reply.on('error', () => response.destroy()).pipe(response)
     })
     incoming.pipe(outgoing).on('error', () => response.destroy())

@@ -85,6 +85,8 @@ async function startTeam() {
     flags,
     env,
     replicas,
+    /** Where the balancer sends requests. */
+    targets: balancer.targets,
     addReplica,
     /** Ends the oldest replica with SIGKILL. Call `addReplica` before the test ends. */
     async killReplica() {

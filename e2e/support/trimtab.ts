@@ -26,6 +26,7 @@ function launch(flags: string[], { env, cwd, stateDir: given }: LaunchOptions) {
     stdio: ['ignore', 'pipe', 'pipe'],
     env: {
       ...Object.fromEntries(outside),
+      FORCE_COLOR: undefined,
       // Never the developer's own clusters.
       KUBECONFIG: join(stateDir, 'no-kubeconfig'),
       TRIMTAB_PORT: '0',

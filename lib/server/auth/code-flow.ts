@@ -34,7 +34,7 @@ async function backToSignIn(error: unknown, back: string, ...cookies: string[]):
   const problem = providerProblem('The identity provider did not sign you in', error)
   log.warn({ err: problem }, 'A sign-in failed')
   const message = await seal(problem.message.slice(0, 600), 'message')
-  return redirectTo(`/sign-in?${new URLSearchParams({ back, message })}`, ...cookies)
+  return redirectTo(`/sign-in?${new URLSearchParams({ next: back, message })}`, ...cookies)
 }
 
 function scopeAndPrompt(config: client.Configuration, afresh: boolean): Record<string, string> {
@@ -57,7 +57,7 @@ export async function startCodeFlow({ url, headers }: Request): Promise<Response
     state: client.randomState(),
     nonce: client.randomNonce(),
     verifier: client.randomPKCECodeVerifier(),
-    back: wayBack(searchParams.get('back')),
+    back: wayBack(searchParams.get('next')),
   }
   try {
     const config = await provider()

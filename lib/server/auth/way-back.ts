@@ -10,6 +10,6 @@ export function wayBack(asked: unknown): string {
 }
 
 export function signInPath(back: unknown, problem = 'signed-out'): string {
-  const query = new URLSearchParams({ back: wayBack(back), ...(problem !== 'signed-out' && { problem }) })
+  const query = new URLSearchParams({ next: wayBack(back), ...(problem !== 'signed-out' && { problem }) })
   return `/sign-in?${query}`
 }
