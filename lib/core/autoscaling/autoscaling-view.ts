@@ -18,6 +18,7 @@ import type { Surroundings } from './mistakes'
 import { starterSpec } from './presets'
 import { type Autoscaler, type Spec, specOf } from './spec'
 import { surroundingsOf } from './surroundings'
+import { describeBounds, describeSpec } from './words'
 
 const EVENTS_SHOWN = 6
 
@@ -38,6 +39,8 @@ export interface AutoscalerView {
   ready: number
   /** Absent without an autoscaler. */
   spec?: Spec
+  /** "2 to 10 pods at 70% CPU". */
+  summary?: string
   /** For export. */
   metadata: Autoscaler['metadata']
   keeper?: Pick<Keeper, 'fixed' | 'scalesToZero' | 'idle'> & { name: string }
@@ -86,6 +89,7 @@ function viewOf(
     target,
     ...counts,
     spec,
+    summary: spec && (spec.metrics ? describeSpec(spec) : describeBounds(spec)),
     metadata: hpa && spec ? portable(manifestWith(hpa, spec)).metadata : { name, namespace },
     keeper: keeper && {
       name: nameOf(keeper.object),

@@ -1,0 +1,59 @@
+'use client'
+
+import { type ReactNode, useMemo } from 'react'
+import { Notice } from '@/components/ui/notice'
+import { Segmented } from '@/components/ui/segmented'
+import { type Outcome, outcomeOf, type Scenario } from '@/lib/core/autoscaling/compare'
+import { metricsOf } from '@/lib/core/autoscaling/defaults'
+import { type Shape, SHAPES } from '@/lib/core/autoscaling/loads'
+import type { Spec } from '@/lib/core/autoscaling/spec'
+import { messageOf } from '@/lib/core/problem'
+import { Comparison } from './comparison'
+import { CsvField } from './csv-field'
+import { PreviewChart } from './preview-chart'
+import { ScenarioFields } from './scenario-fields'
+import { useScenario } from './use-scenario'
+
+const LOADS = [
+  ...Object.entries(SHAPES).map(([value, { title }]) => ({ value: value as Shape, label: title })),
+  { value: 'csv' as const, label: 'CSV' },
+]
+
+function useOutcome(policy: Spec | number, scenario?: Scenario): { outcome?: Outcome; error?: string } {
+  return useMemo(() => {
+    try {
+      return { outcome: scenario && outcomeOf(policy, scenario) }
+    } catch (error) {
+      return { error: messageOf(error) }
+    }
+  }, [policy, scenario])
+}
+
+/** The same load under the policy in force, or the fixed count, and under the draft. */
+export function Preview({ current, proposed }: { current: Spec | number; proposed: Spec }): ReactNode {
+  const state = useScenario(proposed)
+  const { choices, choose, scenario, errors } = state
+  const before = useOutcome(current, scenario).outcome
+  const { outcome: after, error } = useOutcome(proposed, scenario)
+  return (
+    <div role="group" aria-label="Preview" className="flex min-w-0 flex-col gap-3 self-start @3xl:sticky @3xl:top-16">
+      <div className="flex flex-wrap items-center justify-between gap-2">
+        <h3 className="font-medium">What it would do</h3>
+        <Segmented small label="Load" value={choices.shape} options={LOADS} onChange={(shape) => choose({ shape })} />
+      </div>
+      {choices.shape === 'csv' && <CsvField text={choices.csv} error={errors.csv} onText={(csv) => choose({ csv })} />}
+      {error && <Notice tone="bad">{error}</Notice>}
+      {scenario && before && after ? (
+        <>
+          <PreviewChart scenario={scenario} current={before} proposed={after} fixed={typeof current === 'number'} />
+          <Comparison current={before} proposed={after} />
+        </>
+      ) : (
+        <p className="grid h-96 place-items-center rounded-md bg-raised text-muted">
+          The chart appears once the load is complete.
+        </p>
+      )}
+      <ScenarioFields state={state} metrics={metricsOf(proposed)} />
+    </div>
+  )
+}
