@@ -2,8 +2,10 @@
 
 import { type ReactNode, useState } from 'react'
 import { ChangeTable } from '@/components/changes/change-table'
+import { ExposureSection } from '@/components/exposure/exposure-section'
 import { LivePods } from '@/components/pods/live-pods'
 import { type Draft, ScalingSection } from '@/components/scaling/scaling-section'
+import { SettingsSection } from '@/components/settings/settings-section'
 import { Notice } from '@/components/ui/notice'
 import { Section } from '@/components/ui/section'
 import { ProblemState, Skeleton } from '@/components/ui/states'
@@ -39,6 +41,8 @@ export function AppPage({ target }: { target: Target }): ReactNode {
       <Section title="Pods">
         <LivePods place={podPlace(root, ...components.map(({ workload }) => workload))} />
       </Section>
+      <ExposureSection target={target} />
+      <SettingsSection target={target} />
       <Section title="History">
         <ChangeTable topic={appChangesTopic(root)} className="max-h-[274px]" />
       </Section>
