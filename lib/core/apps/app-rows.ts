@@ -32,7 +32,7 @@ function appRow(root: WorkloadRow, workloads: WorkloadRow[], troubleOf: Trouble)
   const stopped = (serving.length > 0 ? serving : workloads).every(({ desired }) => desired === 0)
   const moving = workloads.length === 0 || workloads.some(({ rolling }) => rolling)
   const health = failure ? 'failing' : moving ? 'progressing' : stopped ? 'stopped' : 'ok'
-  const note = failure || root.image
+  const note = failure || root.image?.split('/').at(-1)
   return {
     uid,
     apiVersion,
