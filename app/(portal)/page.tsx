@@ -1,15 +1,20 @@
+import { cookies } from 'next/headers'
 import type { ReactNode } from 'react'
 import { AppsPage } from '@/components/apps/apps-page'
+import { ThingsToTry } from '@/components/sandbox/things-to-try'
+import { cookieFor } from '@/components/shell/preferences'
 import { appsTopic } from '@/lib/core/live/page-topics'
+import { settings } from '@/lib/server/settings'
 import { FirstScreen, type PageProps, queryOf } from './first-screen'
 
 export const metadata = { title: 'Apps' }
 
 export default async function Page(props: PageProps): Promise<ReactNode> {
   const query = await queryOf(props)
+  const firstVisit = settings().sandbox && !settings().team && !(await cookies()).has(cookieFor('tried'))
   return (
     <FirstScreen query={query} topics={[appsTopic(query)]}>
-      <AppsPage />
+      <AppsPage>{firstVisit && <ThingsToTry />}</AppsPage>
     </FirstScreen>
   )
 }

@@ -1,6 +1,7 @@
 'use client'
 
 import { type ReactNode, useState } from 'react'
+import { AutoscalingSection } from '@/components/autoscaling/autoscaling-section'
 import { ChangeTable } from '@/components/changes/change-table'
 import { ExposureSection } from '@/components/exposure/exposure-section'
 import { LivePods } from '@/components/pods/live-pods'
@@ -42,6 +43,7 @@ export function AppPage({ target }: { target: Target }): ReactNode {
         <LivePods place={podPlace(root, ...components.map(({ workload }) => workload))} />
       </Section>
       <ExposureSection target={target} />
+      <AutoscalingSection target={root} />
       <SettingsSection target={target} />
       <Section title="History">
         <ChangeTable topic={appChangesTopic(root)} className="max-h-[274px]" />

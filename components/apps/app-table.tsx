@@ -3,7 +3,7 @@
 import clsx from 'clsx'
 import { Boxes } from 'lucide-react'
 import Link from 'next/link'
-import type { ReactNode } from 'react'
+import { type ReactNode, useMemo } from 'react'
 import { HealthMark } from '@/components/ui/health'
 import { LiveTable } from '@/components/ui/live-table'
 import { EmptyState } from '@/components/ui/states'
@@ -21,7 +21,7 @@ function AppLink({ app }: { app: AppRow }): ReactNode {
     <Link
       href={useHref()(appPath(app))}
       prefetch={false}
-      className="block truncate py-2 font-medium -outline-offset-2 after:absolute after:inset-0"
+      className="block truncate py-2 font-medium -outline-offset-2 after:absolute after:inset-y-0 after:right-0 after:left-10"
     >
       {app.name}
     </Link>
@@ -54,10 +54,12 @@ const COLUMNS: Column<AppRow>[] = [
 ]
 
 const GRID = clsx(
-  'grid-cols-[minmax(0,3fr)_minmax(0,2fr)_6rem]',
-  '@2xl:grid-cols-[minmax(0,3fr)_minmax(0,2fr)_6rem_6.5rem_minmax(0,4fr)]',
-  '@5xl:grid-cols-[minmax(0,3fr)_minmax(0,2fr)_7rem_7.5rem_minmax(0,4fr)_minmax(0,4fr)_3.5rem]',
+  'grid-cols-[1rem_minmax(0,3fr)_minmax(0,2fr)_6rem]',
+  '@2xl:grid-cols-[1rem_minmax(0,4fr)_minmax(0,2fr)_6rem_6.5rem_minmax(0,4fr)]',
+  '@5xl:grid-cols-[1rem_minmax(0,4fr)_minmax(0,2fr)_7rem_7.5rem_minmax(0,4fr)_minmax(0,3fr)_3.5rem]',
 )
+
+const MOST_CHOSEN = 50
 
 const keyOf = ({ uid }: AppRow): string => uid
 const signatureOf = ({ health }: AppRow): string => health
@@ -65,11 +67,34 @@ const signatureOf = ({ health }: AppRow): string => health
 interface Props {
   live: Live<TopicValues['apps']>
   onFrom(from: number | undefined): void
+  chosen?: AppRow[]
+  /** Absent where nothing may be changed. */
+  onChoose?(apps: AppRow[]): void
   filtered: boolean
   className: string
 }
 
-export function AppTable({ live, onFrom, filtered, className }: Props): ReactNode {
+export function AppTable({ live, onFrom, chosen, onChoose, filtered, className }: Props): ReactNode {
+  const columns = useMemo(() => {
+    const cell = (app: AppRow): ReactNode => {
+      const others = chosen?.filter(({ uid }) => uid !== app.uid) ?? []
+      return (
+        onChoose && (
+          <label className="relative z-[1] -mx-3 flex h-9 w-10 items-center justify-center">
+            <input
+              type="checkbox"
+              aria-label={`Select ${app.name} in ${app.namespace}`}
+              checked={others.length !== chosen?.length}
+              disabled={others.length >= MOST_CHOSEN}
+              onChange={({ target }) => onChoose(target.checked ? [...others, app] : others)}
+              className="size-3.5 accent-accent"
+            />
+          </label>
+        )
+      )
+    }
+    return [{ title: 'Select', header: null, className: 'overflow-visible!', cell }, ...COLUMNS]
+  }, [chosen, onChoose])
   const empty = filtered ? (
     <EmptyState title="No app matches" />
   ) : (
@@ -81,7 +106,7 @@ export function AppTable({ live, onFrom, filtered, className }: Props): ReactNod
     <LiveTable
       label="Apps"
       {...{ live, onFrom, keyOf, signatureOf, empty, className }}
-      columns={COLUMNS}
+      columns={columns}
       grid={GRID}
       rowHeight={40}
     />

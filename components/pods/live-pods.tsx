@@ -9,6 +9,7 @@ import { SearchBox } from '@/components/ui/search-box'
 import { usePortal } from '@/lib/client/portal'
 import { useQuery } from '@/lib/client/use-query'
 import { useTopic } from '@/lib/client/use-topic'
+import { useTrouble } from '@/lib/client/use-trouble'
 import { type PodPlace, podsTopic } from '@/lib/core/live/page-topics'
 import { HEALTHS } from '@/lib/core/pods/pod-health'
 import type { PodRow } from '@/lib/core/pods/pod-row'
@@ -24,6 +25,7 @@ export function LivePods({ place }: { place?: PodPlace }): ReactNode {
   const [doomed, setDoomed] = useState<PodRow>()
   const topic = podsTopic(useQuery(), place)
   const live = useTopic({ ...topic, from })
+  useTrouble(live.value?.counts.failing)
   const { namespace, workloads, text, selector, health } = topic
   return (
     <>

@@ -23,7 +23,13 @@ export function PickerButton({ name, value, onClick, children }: Props): ReactNo
   )
   if (!onClick) return <p className={SHAPE}>{content}</p>
   return (
-    <button type="button" aria-haspopup="dialog" onClick={onClick} className={`${SHAPE} hover:bg-raised`}>
+    <button
+      type="button"
+      aria-haspopup="dialog"
+      data-picker={name}
+      onClick={onClick}
+      className={`${SHAPE} hover:bg-raised`}
+    >
       {content}
       <ChevronsUpDown aria-hidden className="size-3 shrink-0 text-muted" />
     </button>

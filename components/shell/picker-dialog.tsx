@@ -37,6 +37,7 @@ export function PickerDialog({ title, names, current = '', none, open, onPick, o
       placeholder={`Find ${open ? 'or type ' : ''}a ${title.toLowerCase()}`}
       text={text}
       onText={setText}
+      first={choices[0]?.label}
       onClose={onClose}
     >
       {choices.map(({ name, label }) => (

@@ -4,6 +4,7 @@ import { Eye, LogOut, SunMoon } from 'lucide-react'
 import Image from 'next/image'
 import Link from 'next/link'
 import type { ReactNode } from 'react'
+import { Shortcuts } from '@/components/palette/shortcuts'
 import { Badge } from '@/components/ui/badge'
 import { Button } from '@/components/ui/button'
 import { usePortal } from '@/lib/client/portal'
@@ -12,7 +13,7 @@ import { clusterColour, ClusterPicker } from './cluster-picker'
 import { LiveBadge } from './live-status'
 import { NamespacePicker } from './namespace-picker'
 import { Navigation } from './navigation'
-import { toggleTheme } from './theme'
+import { toggleTheme } from './preferences'
 
 export function TopBar(): ReactNode {
   const { cluster, user, team, readOnly } = usePortal()
@@ -36,6 +37,7 @@ export function TopBar(): ReactNode {
         </div>
         <Navigation />
         <div className="ml-auto flex h-12 items-center gap-1">
+          <Shortcuts />
           {readOnly && <Badge icon={Eye}>Read-only</Badge>}
           <LiveBadge />
           <Button variant="quiet" icon={SunMoon} aria-label="Switch between light and dark" onClick={toggleTheme} />

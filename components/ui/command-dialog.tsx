@@ -2,7 +2,7 @@
 
 import { Command } from 'cmdk'
 import { Search } from 'lucide-react'
-import type { ComponentProps, ReactNode } from 'react'
+import { type ComponentProps, type ReactNode, useState } from 'react'
 import { Dialog } from './dialog'
 
 interface Props {
@@ -10,15 +10,26 @@ interface Props {
   placeholder: string
   text: string
   onText(text: string): void
+  /** The first item's value. It is selected until the person moves, also when it arrives late. */
+  first?: string
   onClose(): void
   children: ReactNode
 }
 
 /** A box to type in, over a list that the arrow keys walk. The caller does the filtering. */
-export function CommandDialog({ title, placeholder, text, onText, onClose, children }: Props): ReactNode {
+export function CommandDialog({ title, placeholder, text, onText, first, onClose, children }: Props): ReactNode {
+  const [moved, setMoved] = useState<{ first?: string; value: string }>()
   return (
     <Dialog bare title={title} onClose={onClose}>
-      <Command label={title} shouldFilter={false} loop vimBindings={false} className="flex min-h-0 flex-col">
+      <Command
+        label={title}
+        value={moved && moved.first === first ? moved.value : first}
+        onValueChange={(value) => setMoved({ first, value })}
+        shouldFilter={false}
+        loop
+        vimBindings={false}
+        className="flex min-h-0 flex-col"
+      >
         <div className="flex shrink-0 items-center gap-2.5 border-b px-4">
           <Search aria-hidden className="size-4 shrink-0 text-muted" />
           <Command.Input

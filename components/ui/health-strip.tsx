@@ -18,7 +18,7 @@ export function HealthStrip<H extends AnyHealth>({ healths, counts }: Props<H>):
   const chosen = useQuery().health
   const all = healths.reduce((sum, health) => sum + (counts?.[health] ?? 0), 0)
   const figure = (count = 0): ReactNode => (
-    <b className="font-medium text-ink">{counts ? count.toLocaleString('en') : '–'}</b>
+    <b className="font-medium text-ink tabular-nums">{counts ? count.toLocaleString('en') : '–'}</b>
   )
   return (
     <div role="group" aria-label="Filter by health" className="flex flex-wrap gap-0.5">

@@ -26,9 +26,9 @@ export function Age({ at, ago }: { at: number | string | undefined; ago?: boolea
   const title = useInBrowser() && time !== undefined ? new Date(time).toString().slice(4, 33) : undefined
   // The page's clock moves once a second, so something new can be a moment ahead of it.
   return (
-    <span title={title}>
+    <time title={title}>
       {formatAge(time, Math.max(now, time ?? now))}
       {ago && ' ago'}
-    </span>
+    </time>
   )
 }

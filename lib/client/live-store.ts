@@ -6,6 +6,8 @@ import { StreamTurns } from './stream-turns'
 /** The server sends a sign of life every 4 s. */
 const SILENCE_MS = 12_000
 const POLL_MS = 2000
+/** A hidden tab holds no stream, but its title still shows trouble. */
+const HIDDEN_POLL_MS = 30_000
 
 export interface Connection extends LiveStatus {
   /** Set when the stream was refused, as after the sign-in has ended. */
@@ -63,7 +65,7 @@ export class LiveStore {
     clearTimeout(this.timer)
     this.open?.abort.abort()
     this.open = { keys: [...this.topics.keys()], abort: new AbortController() }
-    if (!document.hidden) void this.read(this.open.keys, this.open.abort)
+    void this.read(this.open.keys, this.open.abort)
   }
 
   private later(delay: number, lost = false): void {
@@ -85,7 +87,7 @@ export class LiveStore {
       if (this.turns.mayStream || (heard.size < keys.length && Date.now() - began < POLL_MS))
         return this.later(SILENCE_MS, true)
       abort.abort()
-      this.later(POLL_MS)
+      this.later(document.hidden ? HIDDEN_POLL_MS : POLL_MS)
     }).catch(() => undefined)
     if (abort.signal.aborted) return
     this.lose(refusal)

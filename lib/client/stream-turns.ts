@@ -1,7 +1,7 @@
 /** A browser has six connections to a host. Logs, actions and navigation need some of them. */
 const STREAMING_TABS = 3
 
-/** Lets the tabs that were used last hold a stream open. The others poll, and hidden ones do neither. */
+/** Lets the tabs that were used last hold a stream open. The others poll. */
 export class StreamTurns {
   private readonly id = Math.random()
   private readonly channel = new BroadcastChannel('trimtab-streams')
@@ -26,7 +26,7 @@ export class StreamTurns {
   }
 
   get mayStream(): boolean {
-    return this.newer.size < STREAMING_TABS
+    return !document.hidden && this.newer.size < STREAMING_TABS
   }
 
   private claim(): void {

@@ -20,7 +20,13 @@ export default async function Page(props: PageProps<Target>): Promise<ReactNode>
   function ofTheApp(first: unknown): Topic[] {
     const { root, components } = first as ScalingView
     const workloads = components.map(({ workload }) => workload)
-    return [podsTopic(query, podPlace(root, ...workloads)), ...workloads.map(tilesTopic), appChangesTopic(root)]
+    return [
+      podsTopic(query, podPlace(root, ...workloads)),
+      ...workloads.map(tilesTopic),
+      viewTopic('exposure', root),
+      viewTopic('autoscaling', root),
+      appChangesTopic(root),
+    ]
   }
 
   return (
