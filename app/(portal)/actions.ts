@@ -5,18 +5,22 @@ import type { Change } from '@/lib/core/changes/change'
 import { type Proposal, proposalSchema } from '@/lib/core/changes/proposal'
 import type { Consent, Review } from '@/lib/core/changes/review'
 import { consentFields } from '@/lib/core/intents/definition'
-import { intentSchema } from '@/lib/core/intents/intents'
+import { type IntentInput, intentSchema } from '@/lib/core/intents/intents'
 import { parseInput, type Result } from '@/lib/core/problem'
+import { type ChangeRequest, noteSchema, reasonSchema } from '@/lib/core/requests/request'
 import { type DialTurn, dialTurnSchema } from '@/lib/core/sandbox/dial-turn'
 import { runAction } from '@/lib/server/api/action'
 import { applyIntent } from '@/lib/server/changes/apply-intent'
 import { finishChange, reviewFinish } from '@/lib/server/changes/finish'
 import { reviewIntent } from '@/lib/server/changes/review-intent'
+import { approveRequest, closeRequest, reviewRequest } from '@/lib/server/requests/decide'
+import { makeRequest } from '@/lib/server/requests/make-request'
 import { turnDial } from '@/lib/server/turn-dial'
 
 export async function reviewAction(cluster: string, proposal: Proposal): Promise<Result<Review>> {
   return runAction(cluster, proposalSchema, proposal, async (caller, given) => {
     if ('finish' in given) return (await reviewFinish(caller, given.finish)).review
+    if ('approve' in given) return (await reviewRequest(caller, given.approve)).review
     return (await reviewIntent(caller, parseInput(intentSchema, given.intent))).review
   })
 }
@@ -25,8 +29,32 @@ export async function applyAction(cluster: string, proposal: Proposal, answer: C
   return runAction(cluster, proposalSchema, proposal, (caller, given) => {
     const consent = parseInput(z.strictObject(consentFields), answer)
     if ('finish' in given) return finishChange(caller, given.finish, consent)
+    if ('approve' in given) return approveRequest(caller, given.approve, consent)
     return applyIntent(caller, parseInput(intentSchema, { ...given.intent, ...consent }))
   })
+}
+
+export async function requestAction(
+  cluster: string,
+  intent: IntentInput,
+  reason: string,
+): Promise<Result<ChangeRequest>> {
+  const schema = z.object({ intent: intentSchema, reason: reasonSchema })
+  return runAction(cluster, schema, { intent, reason }, (caller, given) =>
+    makeRequest(caller, given.intent, given.reason),
+  )
+}
+
+export async function closeRequestAction(
+  cluster: string,
+  id: string,
+  state: 'rejected' | 'withdrawn',
+  note?: string,
+): Promise<Result<ChangeRequest>> {
+  const schema = z.object({ id: z.string(), state: z.enum(['rejected', 'withdrawn']), note: noteSchema })
+  return runAction(cluster, schema, { id, state, note }, (caller, given) =>
+    closeRequest(caller, given.id, given.state, given.note),
+  )
 }
 
 export async function turnDialAction(cluster: string, turn: DialTurn): Promise<Result<null>> {

@@ -4,12 +4,18 @@ import { type PortalFacts, PortalProvider } from '@/lib/client/portal'
 import { clusterNames } from '@/lib/server/auth/caller'
 import { pageCaller } from '@/lib/server/auth/page-caller'
 import { settings } from '@/lib/server/settings'
-import { applyAction, reviewAction, turnDialAction } from './actions'
+import { applyAction, closeRequestAction, requestAction, reviewAction, turnDialAction } from './actions'
 
 async function portalFacts(): Promise<PortalFacts> {
   const { user } = await pageCaller()
   const { team, sandbox, readOnly } = settings()
-  const actions = { review: reviewAction, apply: applyAction, turnDial: turnDialAction }
+  const actions = {
+    review: reviewAction,
+    apply: applyAction,
+    request: requestAction,
+    closeRequest: closeRequestAction,
+    turnDial: turnDialAction,
+  }
   return { user, clusters: clusterNames(), team, sandbox, readOnly, renderedAt: Date.now(), actions }
 }
 

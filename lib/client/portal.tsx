@@ -5,13 +5,22 @@ import { createContext, type ReactNode, use, useMemo } from 'react'
 import type { Change } from '@/lib/core/changes/change'
 import type { Proposal } from '@/lib/core/changes/proposal'
 import type { Consent, Review } from '@/lib/core/changes/review'
+import type { IntentInput } from '@/lib/core/intents/intents'
 import type { Result } from '@/lib/core/problem'
+import type { ChangeRequest } from '@/lib/core/requests/request'
 import type { DialTurn } from '@/lib/core/sandbox/dial-turn'
 
 /** The server actions. They live in app/, which hands them down, because imports point the other way. */
 export interface Actions {
   review(cluster: string, proposal: Proposal): Promise<Result<Review>>
   apply(cluster: string, proposal: Proposal, consent: Consent): Promise<Result<Change>>
+  request(cluster: string, intent: IntentInput, reason: string): Promise<Result<ChangeRequest>>
+  closeRequest(
+    cluster: string,
+    id: string,
+    state: 'rejected' | 'withdrawn',
+    note?: string,
+  ): Promise<Result<ChangeRequest>>
   turnDial(cluster: string, turn: DialTurn): Promise<Result<null>>
 }
 

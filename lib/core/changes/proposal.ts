@@ -1,11 +1,12 @@
 import { z } from 'zod'
 import type { IntentInput } from '@/lib/core/intents/intents'
 
-/** What a page's review is of: a new intent, or the rest of an interrupted change. */
-export type Proposal = { intent: IntentInput } | { finish: string }
+/** What a page's review is of: a new intent, the rest of an interrupted change, or a request. */
+export type Proposal = { intent: IntentInput } | { finish: string } | { approve: string }
 
 /** The intent is parsed by itself, so that a fault's `field` is the same as in REST. */
 export const proposalSchema = z.union([
   z.strictObject({ intent: z.looseObject({}) }),
   z.strictObject({ finish: z.string() }),
+  z.strictObject({ approve: z.string() }),
 ])

@@ -8,6 +8,7 @@ import { type Health, HEALTHS } from '@/lib/core/pods/pod-health'
 import { POD_SORTS } from '@/lib/core/pods/pod-sorts'
 import type { PodRow } from '@/lib/core/pods/pod-row'
 import type { Transition } from '@/lib/core/pods/transitions'
+import type { ChangeRequest } from '@/lib/core/requests/request'
 import { type View, type ViewName, VIEWS } from '@/lib/core/views'
 
 const text = z.string().max(1000).optional()
@@ -35,6 +36,7 @@ export const topicSchema = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('transitions'), ...podFilter }),
   z.strictObject({ type: z.literal('apps'), ...scoped, ...windowed, health: z.enum(APP_HEALTHS).optional() }),
   z.strictObject({ type: z.literal('changes'), ...changeFilter, ...windowed }),
+  z.strictObject({ type: z.literal('requests'), ...scoped, ...windowed, state: z.literal('pending').optional() }),
   z.strictObject({ type: z.literal('namespaces') }),
   z.strictObject({ type: z.literal('view'), name: z.enum(Object.keys(VIEWS) as ViewName[]), target: targetSchema }),
 ])
@@ -63,6 +65,8 @@ export interface TopicValues {
   /** `all`: the caller may list pods across the cluster. */
   namespaces: { names: string[]; all: boolean }
   changes: Window<Change> & { faults: string[] }
+  /** `waiting`: how many the caller could approve. */
+  requests: Window<ChangeRequest> & { waiting: number; faults: string[] }
 }
 
 export type ValueOf<T extends Topic> = T extends { type: 'view'; name: infer Name extends ViewName }

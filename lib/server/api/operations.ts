@@ -1,9 +1,12 @@
 import * as autoscalers from './autoscalers'
 import * as changes from './changes'
+import * as historyExport from './history-export'
 import * as live from './live'
 import type { Operation } from './operation'
+import * as requests from './requests'
+import * as templates from './templates'
 
-const MODULES = [live, changes, autoscalers]
+const MODULES = [live, changes, historyExport, requests, templates, autoscalers]
 
 /** Every public route, for the OpenAPI document. */
 export const OPERATIONS = MODULES.flatMap(Object.values).filter((value): value is Operation => 'handle' in value)

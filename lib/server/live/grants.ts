@@ -4,6 +4,7 @@ import type { Topic, TopicOf, TopicValues } from '@/lib/core/live/topics'
 import type { Caller } from '@/lib/server/auth/caller'
 import { namespacesOf } from '@/lib/server/auth/namespaces'
 import { listChanges } from '@/lib/server/changes/history'
+import { grantRequests } from '@/lib/server/requests/request-feed'
 import { grantApps } from './app-feed'
 import { type Grant, windowOf } from './feed'
 import { grantPods, grantTransitions } from './pod-feeds'
@@ -38,6 +39,8 @@ export async function grantTopic(caller: Caller, topic: Topic): Promise<Grant> {
       return grantApps(caller, topic)
     case 'changes':
       return grantChanges(caller, topic)
+    case 'requests':
+      return grantRequests(caller, topic)
     case 'namespaces':
       return polledGrant(caller, topic, () => namespacesOf(caller))
     case 'view':

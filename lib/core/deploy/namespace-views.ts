@@ -1,0 +1,35 @@
+import type { Target } from '@/lib/core/intents/target'
+import { type Facts, required } from '@/lib/core/kube/facts'
+import { DEPLOYMENT, NAMESPACE, QUOTA } from '@/lib/core/kube/kinds'
+import type { Quota } from '@/lib/core/kube/objects'
+import { type QuotaLine, quotaLines } from '@/lib/core/scaling/quota'
+import { catalogueOf, listingOf } from './catalogue'
+import type { Listing } from './template'
+
+export interface CatalogueView {
+  /** `may` is the most that the caller can do with it in this namespace. */
+  templates: (Listing & { may: 'deploy' | 'see' | 'nothing' })[]
+  faults: string[]
+}
+
+export function catalogueView(facts: Facts, { namespace }: Target): CatalogueView {
+  const { templates, faults } = catalogueOf(facts)
+  return {
+    templates: templates.map((template) => {
+      const [creates, reads] = (['create', 'get'] as const).map((verb) =>
+        template.kinds.slice(0, 1).every((kind) => facts.can({ verb, kind, namespace })),
+      )
+      return { ...listingOf(template), may: creates ? 'deploy' : reads ? 'see' : 'nothing' }
+    }),
+    faults,
+  }
+}
+
+export function namespaceView(facts: Facts, { namespace }: Target): { quota: QuotaLine[]; mayDeploy: boolean } {
+  const own = facts.get(NAMESPACE, '', namespace)
+  if (own.gap === 'missing') required(own, `Namespace ${namespace}`)
+  return {
+    quota: required(facts.list<Quota>(QUOTA, namespace), `the quota of ${namespace}`).flatMap(quotaLines),
+    mayDeploy: facts.can({ verb: 'create', kind: DEPLOYMENT, namespace }),
+  }
+}

@@ -1,0 +1,58 @@
+import { z } from 'zod'
+import { consentFields } from '@/lib/core/intents/definition'
+import { intentSchema } from '@/lib/core/intents/intents'
+import { noteSchema, reasonSchema, requestSchema } from '@/lib/core/requests/request'
+import { approveRequest, closeRequest, reviewRequest } from '@/lib/server/requests/decide'
+import { makeRequest } from '@/lib/server/requests/make-request'
+import { listRequests } from '@/lib/server/requests/visible'
+import { changeOrReview, dryRunQuery, permittedReview } from './changes'
+import { namespaceFilter, operation } from './operation'
+
+export const postRequest = operation({
+  method: 'POST',
+  path: '/requests',
+  summary: 'Ask someone who may make a change to make it',
+  body: z.strictObject({ intent: intentSchema, reason: reasonSchema }),
+  reply: requestSchema,
+  handle: ({ caller, body }) => makeRequest(caller, body.intent, body.reason),
+})
+
+export const getRequests = operation({
+  method: 'GET',
+  path: '/requests',
+  summary: 'List requests: those that wait, then the newest',
+  query: { namespace: namespaceFilter },
+  reply: z.object({ requests: z.array(requestSchema), unreadable: z.array(z.string()) }),
+  async handle({ caller, query: { namespace } }) {
+    const { requests, faults } = await listRequests(caller, { namespace })
+    return { requests, unreadable: faults }
+  },
+})
+
+export const postApproval = operation({
+  method: 'POST',
+  path: '/requests/{id}/approve',
+  summary: 'Review a request afresh, or apply it as yourself',
+  query: dryRunQuery,
+  body: z.strictObject(consentFields),
+  reply: changeOrReview,
+  handle: ({ caller, query, body, id }) =>
+    query.dryRun ? reviewRequest(caller, id).then(permittedReview) : approveRequest(caller, id, body),
+})
+
+export const postRejection = operation({
+  method: 'POST',
+  path: '/requests/{id}/reject',
+  summary: 'Turn down a request that you could approve',
+  body: z.strictObject({ reason: noteSchema }),
+  reply: requestSchema,
+  handle: ({ caller, body, id }) => closeRequest(caller, id, 'rejected', body.reason),
+})
+
+export const postWithdrawal = operation({
+  method: 'POST',
+  path: '/requests/{id}/withdraw',
+  summary: 'Take back a request of your own',
+  reply: requestSchema,
+  handle: ({ caller, id }) => closeRequest(caller, id, 'withdrawn'),
+})
