@@ -52,7 +52,7 @@ export function StaleNotice(): ReactNode {
   const { word, connection } = useLiveness()
   if (word !== 'Stale' || !connection) return null
   const signedOut = connection.refusal?.status === 401
-  const back = new URLSearchParams({ back: location.pathname + location.search })
+  const back = new URLSearchParams({ next: location.pathname + location.search })
   return (
     <Notice
       tone="bad"
