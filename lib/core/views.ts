@@ -1,5 +1,7 @@
 import { autoscalingView } from '@/lib/core/autoscaling/autoscaling-view'
 import { metricNames } from '@/lib/core/autoscaling/metric-names'
+import { catalogueView, namespaceView } from '@/lib/core/deploy/namespace-views'
+import { releaseView } from '@/lib/core/deploy/release-view'
 import { exposureView } from '@/lib/core/exposure/exposure-view'
 import { settingsView } from '@/lib/core/exposure/settings-view'
 import type { Target } from '@/lib/core/intents/target'
@@ -15,6 +17,9 @@ export const VIEWS = {
   metricNames,
   exposure: exposureView,
   settings: settingsView,
+  release: releaseView,
+  catalogue: catalogueView,
+  namespace: namespaceView,
 } satisfies Record<string, (facts: Facts, target: Target) => unknown>
 
 export type ViewName = keyof typeof VIEWS

@@ -1,3 +1,4 @@
+import type { Catalogue } from '@/lib/core/deploy/template'
 import { Problem } from '@/lib/core/problem'
 import type { Access, Kind, Resource } from './kinds'
 import type { KubeObject } from './objects'
@@ -26,6 +27,8 @@ export interface Facts {
   /** Any other GET, such as a metrics API or an OpenAPI schema. A reply that is not JSON comes as text. */
   path<T>(path: string): Read<T>
   can(access: Access): boolean
+  /** The templates that the platform team has added to the built-in ones. */
+  ownTemplates?(): Catalogue
 }
 
 export interface Selectors {

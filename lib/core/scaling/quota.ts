@@ -57,7 +57,7 @@ export function podUsage(facts: Facts, namespace: string, { spec }: PodTemplate)
   return { ...peak, ...usageOf({ requests: spec?.resources?.requests, limits: spec?.resources?.limits }) }
 }
 
-function covers({ spec: quota }: Quota, { spec: pod }: PodTemplate, usage: Usage): boolean {
+export function covers({ spec: quota }: Quota, { spec: pod }: PodTemplate, usage: Usage): boolean {
   const bestEffort = !Object.keys(usage).some((key) => /\.(cpu|memory)$/.test(key))
   const terminating = pod?.activeDeadlineSeconds !== undefined
   const scopes: Record<string, boolean> = {

@@ -1,6 +1,7 @@
 import type { Facts, Read, Selectors } from '@/lib/core/kube/facts'
 import type { Kind } from '@/lib/core/kube/kinds'
 import type { Caller } from '@/lib/server/auth/caller'
+import { ownTemplates } from '@/lib/server/deploy/template-folder'
 import { discover, findResource } from '@/lib/server/kube/discovery'
 import { fetchNeed, type Need } from './needs'
 
@@ -38,6 +39,7 @@ export async function gather<T>(caller: Caller, work: (facts: Facts) => T, answe
       list: (kind, namespace, selectors = {}) => read(kind, namespace, selectors),
       path: (path) => look({ type: 'path', path }, NOT_YET),
       can: (access) => look({ type: 'access', access }, true),
+      ownTemplates,
     }
 
     let finish: () => T

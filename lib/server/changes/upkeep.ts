@@ -1,6 +1,7 @@
 import { compareText } from '@/lib/core/words'
 import { portalCaller } from '@/lib/server/auth/caller'
 import { log } from '@/lib/server/log'
+import { sweepRequests } from '@/lib/server/requests/records'
 import { singleton } from '@/lib/server/singleton'
 import { storeOf } from '@/lib/server/store/store'
 import { revive } from './history'
@@ -23,6 +24,7 @@ export async function sweepChanges(now = Date.now()): Promise<void> {
 }
 
 export function startUpkeep(): void {
-  const sweep = (): unknown => sweepChanges().catch((error: unknown) => log.warn({ err: error }, 'upkeep'))
+  const sweep = (): unknown =>
+    Promise.all([sweepChanges(), sweepRequests()]).catch((error: unknown) => log.warn({ err: error }, 'upkeep'))
   singleton('changes.upkeep', () => setInterval(sweep, portalCaller() ? SWEEP_MS : 60 * SWEEP_MS).unref())
 }
