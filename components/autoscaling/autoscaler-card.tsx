@@ -2,7 +2,7 @@
 
 import { Download, Pencil, Plus, Trash2 } from 'lucide-react'
 import dynamic from 'next/dynamic'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useEffect, useRef, useState } from 'react'
 import { ControlNote, useWhyOff } from '@/components/changes/control-note'
 import { Review } from '@/components/changes/review'
 import { Badge } from '@/components/ui/badge'
@@ -41,8 +41,15 @@ export function AutoscalerCard({ view, tolerance, named }: Props): ReactNode {
   const [proposed, setProposed] = useState<Spec | null>()
   const whyOff = useWhyOff()
   const name = target.kind === view.workload.kind ? view.component : target.name
+  const without = view.unknown
+    ? 'Whether it is autoscaled is unknown'
+    : `Fixed at ${counted(view.replicas, 'pod')}, whatever the load`
   const editing = open === 'editor'
   const [edit, icon] = spec ? (['Edit', Pencil] as const) : (['Add autoscaler', Plus] as const)
+  const review = useRef<HTMLDivElement>(null)
+  const reviewing = proposed !== undefined
+  // The review opens beneath the editor, which may be off screen.
+  useEffect(() => void (reviewing && review.current?.focus()), [reviewing])
 
   function show(next: typeof open): void {
     setOpen(next)
@@ -55,7 +62,7 @@ export function AutoscalerCard({ view, tolerance, named }: Props): ReactNode {
         <div className="flex min-w-48 flex-1 flex-col gap-0.5">
           <p className="flex items-center gap-2 font-medium wrap-anywhere">
             {named && <Badge>{name}</Badge>}
-            {summary ? `Keeps ${summary}` : `Fixed at ${counted(view.replicas, 'pod')}, whatever the load`}
+            {summary ? `Keeps ${summary}` : without}
           </p>
           {(spec || editing || whyOff(view.edit)) && <ControlNote control={view.edit} />}
         </div>
@@ -87,16 +94,18 @@ export function AutoscalerCard({ view, tolerance, named }: Props): ReactNode {
         <Editor
           view={view}
           tolerance={tolerance}
-          reviewing={proposed !== undefined}
+          reviewing={reviewing}
           onPropose={setProposed}
           onCancel={() => show(undefined)}
         />
       )}
-      <Review
-        intent={proposed === undefined ? undefined : { type: 'autoscale', target, spec: proposed }}
-        onClose={(applied) => show(applied ? undefined : open)}
-        className="mx-4 mb-4"
-      />
+      <div ref={review} tabIndex={-1} className="scroll-mb-72 outline-none">
+        <Review
+          intent={proposed === undefined ? undefined : { type: 'autoscale', target, spec: proposed }}
+          onClose={(applied) => show(applied ? undefined : open)}
+          className="mx-4 mb-4"
+        />
+      </div>
       {explanation && (
         <div className="grid gap-x-8 gap-y-4 border-t p-4 @3xl:grid-cols-[2fr_3fr]">
           <div className="flex min-w-0 flex-col gap-4">

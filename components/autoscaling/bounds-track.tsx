@@ -41,12 +41,17 @@ export function BoundsTrack(): ReactNode {
         <Slider.Thumb aria-label="Fewest pods" className={THUMB} />
         <Slider.Thumb aria-label="Most pods" className={THUMB} />
       </Slider.Root>
-      <p className="flex gap-3 px-1 text-xs text-muted">
-        <span>Now {view.replicas}</span>
-        {ceiling !== undefined && ceiling <= end && <span className="text-warn">Quota holds {ceiling}</span>}
-        <span aria-hidden className="ml-auto">
-          {end}
+      <p className="relative mx-2 h-4 text-xs whitespace-nowrap text-muted">
+        <span className="absolute -translate-x-1/2" style={mark(view.replicas)}>
+          Now {view.replicas}
         </span>
+        {ceiling !== undefined && ceiling <= end ? (
+          <span className="float-right text-warn">Quota holds {ceiling}</span>
+        ) : (
+          <span aria-hidden className="float-right">
+            {end}
+          </span>
+        )}
       </p>
     </div>
   )

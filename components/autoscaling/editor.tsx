@@ -70,12 +70,14 @@ export function Editor({ view, tolerance, reviewing, onPropose, onCancel }: Prop
           <Sentence />
           <div className="flex flex-wrap items-center gap-1 border-t pt-3">
             <Segmented small label="Show" value={pane} options={PANES} onChange={(next) => setPane(next)} />
-            <Button small variant="quiet" icon={Upload} className="ml-auto" onClick={() => setDialog('import')}>
-              Import
-            </Button>
-            <Button small variant="quiet" icon={Download} disabled={!spec} onClick={() => setDialog('export')}>
-              Export
-            </Button>
+            <div className="ml-auto flex">
+              <Button small variant="quiet" icon={Upload} onClick={() => setDialog('import')}>
+                Import
+              </Button>
+              <Button small variant="quiet" icon={Download} disabled={!spec} onClick={() => setDialog('export')}>
+                Export
+              </Button>
+            </div>
           </div>
           {pane === 'Metrics' && <MetricFields />}
           {pane === 'Behavior' && keeper?.fixed.behavior && <Notice>{keeper.fixed.behavior}</Notice>}

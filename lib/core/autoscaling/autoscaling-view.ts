@@ -41,6 +41,8 @@ export interface AutoscalerView {
   spec?: Spec
   /** "2 to 10 pods at 70% CPU". */
   summary?: string
+  /** The caller cannot list autoscalers, so there may be one. */
+  unknown: boolean
   /** For export. */
   metadata: Autoscaler['metadata']
   keeper?: Pick<Keeper, 'fixed' | 'scalesToZero' | 'idle'> & { name: string }
@@ -89,6 +91,7 @@ function viewOf(
     target,
     ...counts,
     spec,
+    unknown: hpasOf(facts, workload).gap !== undefined,
     summary: spec && (spec.metrics ? describeSpec(spec) : describeBounds(spec)),
     metadata: hpa && spec ? portable(manifestWith(hpa, spec)).metadata : { name, namespace },
     keeper: keeper && {

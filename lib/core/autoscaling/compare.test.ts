@@ -5,7 +5,7 @@ import { shapedLoad } from './loads'
 
 const cpu = utilization('cpu', 50)
 const spec = { minReplicas: 2, maxReplicas: 10, metrics: [cpu] }
-// Five minutes at 400% in twenty at 100%.
+// Five minutes at 400% in thirty at 100%.
 const scenario = {
   metric: cpu,
   load: shapedLoad('spike', 100, 400),
@@ -17,7 +17,7 @@ const scenario = {
 test('a fixed count is under capacity for the whole spike', () => {
   const { secondsUnderCapacity, podHours, changes } = outcomeOf(3, scenario)
   expect([secondsUnderCapacity, changes]).toEqual([300, 0])
-  expect(podHours).toBeCloseTo(1)
+  expect(podHours).toBeCloseTo(1.5)
 })
 
 test('start-up time is time under capacity', () => {

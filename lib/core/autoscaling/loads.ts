@@ -14,7 +14,7 @@ const DAY = 24 * 60 * MINUTE
 
 /** Each shape runs from 0 (quiet) to 1 (peak). */
 export const SHAPES = {
-  spike: { title: 'Spike', seconds: 20 * MINUTE, level: (at: number) => Number(at >= 2 * MINUTE && at < 7 * MINUTE) },
+  spike: { title: 'Spike', seconds: 30 * MINUTE, level: (at: number) => Number(at >= 2 * MINUTE && at < 7 * MINUTE) },
   ramp: {
     title: 'Ramp',
     seconds: 60 * MINUTE,
