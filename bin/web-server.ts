@@ -56,7 +56,10 @@ export async function listen(host: string, wantedPort: number): Promise<WebServe
     process.chdir(dir)
     const next = createRequire(join(dir, 'package.json'))('next') as typeof Next
     const app = next({ dir, dev, hostname, port, httpServer: server })
-    await app.prepare()
+    const print = console.log
+    // Next would report how long its own settings took to load.
+    if (!dev) console.log = () => {}
+    await app.prepare().finally(() => (console.log = print))
     handle = app.getRequestHandler()
   }
 

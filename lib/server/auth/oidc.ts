@@ -17,7 +17,8 @@ export type Tokens = client.TokenEndpointResponse & client.TokenEndpointResponse
 export const PROVIDER_TIMEOUT_MS = 5000
 const RENEW_EARLY_MS = 60_000
 
-const discovered = expiringCache<client.Configuration>('oidc', 600_000, 2)
+// Plain data, because each copy of this module accepts only its own library's Configuration.
+const discovered = expiringCache<client.ServerMetadata>('oidc', 600_000, 2)
 
 /** The provider's own error code, such as invalid_grant. */
 export function oauthErrorOf(error: unknown): string | undefined {
@@ -35,27 +36,34 @@ export function providerProblem(doing: string, error: unknown): Problem {
   })
 }
 
-async function discover(issuer: string): Promise<client.Configuration> {
-  const { oidcClientId = '', oidcClientSecret: secret } = settings()
-  // The command allows plain HTTP on loopback only.
-  const execute = issuer.startsWith('http:') ? [client.allowInsecureRequests] : []
-  const authenticate: client.ClientAuth = (server, ...rest) => {
-    const takesBasic = server.token_endpoint_auth_methods_supported?.includes('client_secret_basic') ?? true
-    const method = takesBasic ? client.ClientSecretBasic : client.ClientSecretPost
-    return (secret ? method(secret) : client.None())(server, ...rest)
-  }
-  const options = { execute, timeout: PROVIDER_TIMEOUT_MS / 1000 }
-  return client.discovery(new URL(issuer), oidcClientId, undefined, authenticate, options).catch((error: unknown) => {
+/** The command allows plain HTTP on loopback only. */
+function allowancesFor(issuer: string): ((config: client.Configuration) => void)[] {
+  return issuer.startsWith('http:') ? [client.allowInsecureRequests] : []
+}
+
+async function discover(issuer: string, clientId: string): Promise<client.ServerMetadata> {
+  const options = { execute: allowancesFor(issuer), timeout: PROVIDER_TIMEOUT_MS / 1000 }
+  try {
+    const found = await client.discovery(new URL(issuer), clientId, undefined, undefined, options)
+    const { supportsPKCE, ...metadata } = found.serverMetadata()
+    return metadata
+  } catch (error) {
     const named = (error as { cause?: { body?: { issuer?: string } } }).cause?.body?.issuer
     const doing = `Cannot use the identity provider at ${issuer} (--oidc-issuer)`
     throw providerProblem(doing, named ? new Error(`it calls itself ${named}`) : error)
-  })
+  }
 }
 
 export async function provider(): Promise<client.Configuration> {
-  const { oidcIssuer } = settings()
-  if (!oidcIssuer) throw new Problem(404, 'no-provider', 'Nobody can sign in until Trimtab is given --oidc-issuer.')
-  return discovered(oidcIssuer, () => discover(oidcIssuer))
+  const { oidcIssuer: issuer, oidcClientId: clientId = '', oidcClientSecret: secret } = settings()
+  if (!issuer) throw new Problem(404, 'no-provider', 'Nobody can sign in until Trimtab is given --oidc-issuer.')
+  const server = await discovered(issuer, () => discover(issuer, clientId))
+  const takesBasic = server.token_endpoint_auth_methods_supported?.includes('client_secret_basic') ?? true
+  const withSecret = takesBasic ? client.ClientSecretBasic : client.ClientSecretPost
+  const config = new client.Configuration(server, clientId, undefined, secret ? withSecret(secret) : client.None())
+  config.timeout = PROVIDER_TIMEOUT_MS / 1000
+  for (const allow of allowancesFor(issuer)) allow(config)
+  return config
 }
 
 /** `subject` is whom the tokens must be for, when they renew a sign-in. */

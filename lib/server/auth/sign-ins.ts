@@ -56,21 +56,26 @@ export async function beginSignIn(grant: Grant, origin: string): Promise<string>
   return setCookie(cookieName(origin), await seal(id, 'cookie'), COOKIE_SECONDS, origin)
 }
 
+async function removeSignIn(id: string): Promise<void> {
+  const store = storeOf('sign-ins')
+  const stored = await store.get(id)
+  await store.remove(id)
+  const { user, refreshToken } = (stored && (await signInOf(stored))) ?? {}
+  if (user) log.info({ user }, 'Signed out')
+  if (!refreshToken) return
+  // Not every provider offers this, and Trimtab has already forgotten the token.
+  provider()
+    .then((config) => tokenRevocation(config, refreshToken))
+    .catch((error: unknown) => log.debug({ err: error }, 'A refresh token was not revoked'))
+}
+
 /** Ends the sign-in on every replica, and returns the Set-Cookie line. */
 export async function endSignIn(headers: Headers): Promise<string> {
   const origin = ownOrigin(headers)
   const cookie = cookieOf(headers, cookieName(origin)) ?? ''
-  const store = storeOf('sign-ins')
-  const stored = await store.get((await unseal(cookie, 'cookie')) ?? '')
-  if (stored) await store.remove(stored.id)
+  const id = await unseal(cookie, 'cookie')
+  // Even while the cluster is down, this browser must be able to leave.
+  if (id) await removeSignIn(id).catch((error: unknown) => log.error({ err: error }, 'A sign-in was not removed'))
   recent.forget(digest(cookie))
-  const { user, refreshToken } = (stored && (await signInOf(stored))) ?? {}
-  if (user) log.info({ user }, 'Signed out')
-  if (refreshToken) {
-    // Not every provider offers this, and Trimtab has already forgotten the token.
-    provider()
-      .then((config) => tokenRevocation(config, refreshToken))
-      .catch((error: unknown) => log.debug({ err: error }, 'A refresh token was not revoked'))
-  }
   return setCookie(cookieName(origin), '', 0, origin)
 }
