@@ -3,6 +3,9 @@
 import { Play, RotateCw, Square } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useWhyOff } from '@/components/changes/control-note'
+import { LogsLink } from '@/components/logs/logs-link'
+import { TileGrouping } from '@/components/pods/pod-tiles'
+import { FaultButton } from '@/components/sandbox/fault-button'
 import { Badge } from '@/components/ui/badge'
 import { Button } from '@/components/ui/button'
 import { PageTitle } from '@/components/ui/section'
@@ -15,6 +18,8 @@ export function AppHeader({ view, onIntent }: { view: ScalingView; onIntent(inte
   const [restartOff, powerOff] = [whyOff(restart), whyOff(power)]
   const actions = (
     <>
+      <FaultButton view={view} />
+      <LogsLink of={target} />
       <Button
         icon={RotateCw}
         disabled={Boolean(restartOff)}
@@ -35,7 +40,7 @@ export function AppHeader({ view, onIntent }: { view: ScalingView; onIntent(inte
     </>
   )
   return (
-    <div className="flex flex-col gap-1">
+    <div className="flex flex-col gap-2">
       <PageTitle actions={actions}>{target.name}</PageTitle>
       <div className="flex min-h-5 flex-wrap items-center gap-x-2 gap-y-1 text-muted">
         {target.kind} in {target.namespace}
@@ -44,6 +49,9 @@ export function AppHeader({ view, onIntent }: { view: ScalingView; onIntent(inte
         ))}
         {stopped && <Badge>Stopped</Badge>}
         {phase && <Badge>{phase}</Badge>}
+        <span className="ml-auto">
+          <TileGrouping />
+        </span>
       </div>
       {[...new Set([restartOff, powerOff])].map(
         (why) =>

@@ -2,6 +2,7 @@
 
 import { Trash2 } from 'lucide-react'
 import { type ReactNode, useMemo } from 'react'
+import { PanelLink, podQuery } from '@/components/diagnosis/panel-link'
 import { Button } from '@/components/ui/button'
 import { HealthMark } from '@/components/ui/health'
 import { LiveTable } from '@/components/ui/live-table'
@@ -29,10 +30,14 @@ const KUBECTL_COLUMNS: Column<PodRow>[] = [
   {
     title: 'Name',
     sort: 'name',
-    cell: ({ name }) => (
-      <span title={name} className="font-mono text-xs">
+    cell: ({ namespace, name }) => (
+      <PanelLink
+        opens={podQuery({ namespace, name })}
+        title={name}
+        className="block truncate font-mono text-xs leading-7 -outline-offset-2 hover:underline"
+      >
         {name}
-      </span>
+      </PanelLink>
     ),
   },
   { title: 'Ready', sort: 'ready', cell: ({ ready, total }) => `${ready}/${total}` },

@@ -4,6 +4,7 @@ import clsx from 'clsx'
 import { RotateCw } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useWhyOff } from '@/components/changes/control-note'
+import { LogsLink } from '@/components/logs/logs-link'
 import { PodTiles } from '@/components/pods/pod-tiles'
 import { Badge } from '@/components/ui/badge'
 import { Button } from '@/components/ui/button'
@@ -49,6 +50,7 @@ export function ComponentCard({ component, proposed, order, onIntent, children }
               Clear
             </Button>
           )}
+          {slider.component && <LogsLink small variant="quiet" of={workload} label={`Logs of ${name}`} />}
           {slider.component && !whyOff(restart) && (
             <Button
               small

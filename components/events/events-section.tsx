@@ -1,0 +1,44 @@
+'use client'
+
+import { type ReactNode, useState } from 'react'
+import { Card, Section } from '@/components/ui/section'
+import { Segmented } from '@/components/ui/segmented'
+import { EmptyState, ProblemState, Skeleton } from '@/components/ui/states'
+import { useView } from '@/lib/client/use-topic'
+import type { ObjectRef } from '@/lib/core/kube/objects'
+import { counted } from '@/lib/core/words'
+import { EventList } from './event-list'
+
+const FILTERS = [{ value: 'All' }, { value: 'Warnings' }] as const
+
+export function EventsSection({ app }: { app: ObjectRef }): ReactNode {
+  const { value, error } = useView('events', app)
+  const [filter, setFilter] = useState<'All' | 'Warnings'>('All')
+  const events = value?.events.filter(({ warning }) => warning || filter === 'All')
+  const actions = (
+    <Segmented small label="Events to show" value={filter} options={FILTERS} onChange={(chosen) => setFilter(chosen)} />
+  )
+  return (
+    <Section title="Events" actions={actions}>
+      {/* Its height is fixed, so that an event never moves the controls beneath. */}
+      <Card role="group" aria-label="Event list" tabIndex={0} className="h-50 overflow-y-auto">
+        {error ? (
+          <ProblemState error={error} />
+        ) : !events ? (
+          <Skeleton className="m-3 h-24" />
+        ) : events.length === 0 ? (
+          <div className="grid h-full items-center">
+            <EmptyState title={filter === 'All' ? 'No recent events' : 'No recent warnings'}>
+              A cluster usually keeps events for an hour.
+            </EmptyState>
+          </div>
+        ) : (
+          <EventList events={events} namespace={app.namespace} />
+        )}
+        {value && value.omitted > 0 && (
+          <p className="border-t px-3 py-1.5 text-muted">{counted(value.omitted, 'older event')} left out.</p>
+        )}
+      </Card>
+    </Section>
+  )
+}

@@ -1,0 +1,47 @@
+import type { CoreV1Event } from '@kubernetes/client-node'
+import { timeOf } from '@/lib/core/kube/duration'
+import type { Facts, Read } from '@/lib/core/kube/facts'
+import { EVENT } from '@/lib/core/kube/kinds'
+import type { Model } from '@/lib/core/kube/objects'
+
+export type KubeEvent = Model<CoreV1Event>
+
+/** An Event, whichever of the two event APIs wrote it. */
+export interface Happening {
+  kind: string
+  name: string
+  uid?: string
+  container?: string
+  warning: boolean
+  reason: string
+  message: string
+  count: number
+  firstAt: number
+  lastAt: number
+}
+
+export function happeningOf(event: KubeEvent): Happening {
+  const { kind = '', name = '', uid, fieldPath = '' } = event.involvedObject
+  const firstAt = timeOf(event.firstTimestamp ?? event.eventTime ?? event.metadata.creationTimestamp) ?? 0
+  return {
+    kind,
+    name,
+    uid,
+    container: /\{(.+)\}/.exec(fieldPath)?.[1],
+    warning: event.type === 'Warning',
+    reason: event.reason ?? '',
+    message: event.message?.trim() ?? '',
+    count: event.series?.count ?? (event.count || 1),
+    firstAt,
+    lastAt: timeOf(event.series?.lastObservedTime ?? event.lastTimestamp) ?? firstAt,
+  }
+}
+
+/** Newest first. */
+export function readEvents(facts: Facts, namespace: string, fieldSelector?: string): Read<Happening[]> {
+  const read = facts.list<KubeEvent>(EVENT, namespace, { fieldSelector })
+  if (read.gap) return read
+  // Times are whole seconds; within one, the order of writing decides.
+  const written = read.value.toSorted((a, b) => Number(b.metadata.resourceVersion) - Number(a.metadata.resourceVersion))
+  return { value: written.map(happeningOf).sort((a, b) => b.lastAt - a.lastAt) }
+}
