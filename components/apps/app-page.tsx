@@ -3,11 +3,12 @@
 import { type ReactNode, useState } from 'react'
 import { AutoscalingSection } from '@/components/autoscaling/autoscaling-section'
 import { ChangeTable } from '@/components/changes/change-table'
+import { Diagnosis } from '@/components/diagnosis/diagnosis'
+import { EventsSection } from '@/components/events/events-section'
 import { ExposureSection } from '@/components/exposure/exposure-section'
 import { LivePods } from '@/components/pods/live-pods'
 import { type Draft, ScalingSection } from '@/components/scaling/scaling-section'
 import { SettingsSection } from '@/components/settings/settings-section'
-import { Notice } from '@/components/ui/notice'
 import { Section } from '@/components/ui/section'
 import { ProblemState, Skeleton } from '@/components/ui/states'
 import { useView } from '@/lib/client/use-topic'
@@ -31,17 +32,18 @@ export function AppPage({ target }: { target: Target }): ReactNode {
   const [draft, setDraft] = useState<Draft>()
   if (error) return <ProblemState error={error} page />
   if (!view) return <Loading name={target.name} />
-  const { root, components, failure } = view
+  const { root, components } = view
   return (
     <div className="flex flex-col gap-6 pb-10">
       <div className="flex flex-col gap-4">
         <AppHeader view={view} onIntent={(intent) => setDraft({ place: -1, intent })} />
-        {failure && <Notice tone="bad">{failure}</Notice>}
+        <Diagnosis app={root} />
         <ScalingSection view={view} draft={draft} onDraft={setDraft} />
       </div>
       <Section title="Pods">
         <LivePods place={podPlace(root, ...components.map(({ workload }) => workload))} />
       </Section>
+      <EventsSection app={root} />
       <ExposureSection target={target} />
       <AutoscalingSection target={root} />
       <SettingsSection target={target} />

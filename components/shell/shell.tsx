@@ -12,9 +12,12 @@ const ChangeDialog = dynamic(() => import('@/components/changes/change-dialog').
   ssr: false,
 })
 
+const PodPanel = dynamic(() => import('@/components/pods/pod-panel').then((module) => module.PodPanel), { ssr: false })
+const LogPanel = dynamic(() => import('@/components/logs/log-panel').then((module) => module.LogPanel), { ssr: false })
+
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const { sandbox } = usePortal()
-  const { change } = useQuery()
+  const { change, pod, logs } = useQuery()
   return (
     <div className="flex min-h-dvh flex-col">
       <a
@@ -29,6 +32,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         {children}
         <StaleNotice />
       </main>
+      {logs ? <LogPanel key={logs} path={logs} /> : pod && <PodPanel key={pod} path={pod} />}
       {change && <ChangeDialog id={change} />}
     </div>
   )

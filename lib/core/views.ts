@@ -2,10 +2,14 @@ import { autoscalingView } from '@/lib/core/autoscaling/autoscaling-view'
 import { metricNames } from '@/lib/core/autoscaling/metric-names'
 import { catalogueView, namespaceView } from '@/lib/core/deploy/namespace-views'
 import { releaseView } from '@/lib/core/deploy/release-view'
+import { diagnosisView } from '@/lib/core/diagnosis/diagnosis-view'
+import { podView } from '@/lib/core/diagnosis/pod-view'
+import { eventsView } from '@/lib/core/events/events-view'
 import { exposureView } from '@/lib/core/exposure/exposure-view'
 import { settingsView } from '@/lib/core/exposure/settings-view'
 import type { Target } from '@/lib/core/intents/target'
 import type { Facts } from '@/lib/core/kube/facts'
+import { logSources } from '@/lib/core/logs/log-sources'
 import { dialsView } from '@/lib/core/sandbox/dials-view'
 import { scalingView } from '@/lib/core/scaling/scaling-view'
 
@@ -20,6 +24,10 @@ export const VIEWS = {
   release: releaseView,
   catalogue: catalogueView,
   namespace: namespaceView,
+  diagnosis: diagnosisView,
+  events: eventsView,
+  pod: podView,
+  logSources,
 } satisfies Record<string, (facts: Facts, target: Target) => unknown>
 
 export type ViewName = keyof typeof VIEWS

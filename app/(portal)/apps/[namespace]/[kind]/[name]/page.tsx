@@ -23,6 +23,8 @@ export default async function Page(props: PageProps<Target>): Promise<ReactNode>
     return [
       podsTopic(query, podPlace(root, ...workloads)),
       ...workloads.map(tilesTopic),
+      viewTopic('diagnosis', root),
+      viewTopic('events', root),
       viewTopic('exposure', root),
       viewTopic('autoscaling', root),
       appChangesTopic(root),
