@@ -1,11 +1,13 @@
 'use client'
 
+import { Download } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { FullPage } from '@/components/shell/full-page'
+import { buttonClass } from '@/components/ui/button'
 import { Select } from '@/components/ui/fields'
 import { SearchBox } from '@/components/ui/search-box'
 import { PageTitle } from '@/components/ui/section'
-import { setQuery, useQuery } from '@/lib/client/use-query'
+import { setQuery, useHref, useQuery } from '@/lib/client/use-query'
 import { CHANGE_STATES } from '@/lib/core/changes/progress'
 import { changesTopic } from '@/lib/core/live/page-topics'
 import { capitalised } from '@/lib/core/words'
@@ -13,9 +15,15 @@ import { ChangeTable } from './change-table'
 
 export function ChangesPage(): ReactNode {
   const topic = changesTopic(useQuery())
+  const href = useHref()
+  const download = (
+    <a download href={href('/api/v1/changes/export', { q: topic.text, state: topic.state })} className={buttonClass()}>
+      <Download aria-hidden className="size-3.5" /> Export CSV
+    </a>
+  )
   return (
     <FullPage>
-      <PageTitle>Changes</PageTitle>
+      <PageTitle actions={download}>Changes</PageTitle>
       <div className="flex flex-wrap gap-2">
         <SearchBox
           label="Filter changes"

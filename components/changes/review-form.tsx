@@ -3,6 +3,8 @@
 import clsx from 'clsx'
 import { LoaderCircle } from 'lucide-react'
 import { type FormEvent, type ReactNode, useState } from 'react'
+import { ReasonField, RequestSent } from '@/components/requests/request-fields'
+import { useRequest } from '@/components/requests/use-request'
 import { Button } from '@/components/ui/button'
 import { Notice } from '@/components/ui/notice'
 import { useReview } from '@/lib/client/use-review'
@@ -24,26 +26,30 @@ export interface ReviewFormProps {
   children?: ReactNode | ((review: Review) => ReactNode)
 }
 
-/** The server's dry run of a proposal, the consent that it needs, and Apply. */
+/** The server's dry run of a proposal, the consent that it needs, and Apply; or Request, for who may not. */
 export function ReviewForm({ proposal, id, onCancel, onApplied, onReview, children }: ReviewFormProps): ReactNode {
   const { review, error, refusal, busy, applying, again, apply } = useReview(proposal, onReview)
+  const request = useRequest(proposal, review)
+  const sending = applying || request?.sending
   const [given, setGiven] = useState<string[]>([])
   const asked = review?.warnings.filter(({ needsConsent }) => needsConsent) ?? []
   const idle = review?.steps.length === 0 && 'intent' in proposal
   const ready =
     review &&
     !busy &&
-    !applying &&
+    !sending &&
     !idle &&
-    !review.denied &&
-    asked.every((warning) => given.includes(consentKey(warning)))
+    (request || (!review.denied && asked.every((warning) => given.includes(consentKey(warning)))))
 
   async function submit(event: FormEvent): Promise<void> {
     event.preventDefault()
     event.stopPropagation()
-    const change = ready && (await apply(asked.map(({ code }) => code)))
+    if (!ready) return
+    const change = await (request ? request.send() : apply(asked.map(({ code }) => code)))
     if (change) onApplied(change)
   }
+
+  if (request?.result?.value) return <RequestSent request={request.result.value} onClose={onCancel} />
 
   return (
     <form
@@ -69,16 +75,17 @@ export function ReviewForm({ proposal, id, onCancel, onApplied, onReview, childr
       {review && <ReviewBody review={review} consent={review.denied ? undefined : { given, onChange: setGiven }} />}
       {idle && <Notice>It is so already. There is nothing to write.</Notice>}
       {review?.denied && <Notice>{review.denied}</Notice>}
+      {request && <ReasonField request={request} />}
       {refusal && <Notice tone="bad">{refusal.message}</Notice>}
       <div className="flex flex-wrap items-center gap-2">
-        <Button type="submit" variant="primary" disabled={!ready} className={clsx(applying && 'animate-pulse')}>
-          Apply
+        <Button type="submit" variant="primary" disabled={!ready} className={clsx(sending && 'animate-pulse')}>
+          {request ? 'Request' : 'approve' in proposal ? 'Approve and apply' : 'Apply'}
         </Button>
         {error && error.status !== 400 && <Button onClick={again}>Try again</Button>}
         <Button variant="quiet" onClick={onCancel}>
           Cancel
         </Button>
-        {review && !idle && (
+        {review && !idle && !request && (
           <span className="ml-auto text-xs text-muted">
             {review.undoable ? 'You can undo this.' : `No undo. ${review.whyNotUndoable}`}
           </span>

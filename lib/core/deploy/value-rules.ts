@@ -38,9 +38,7 @@ export const envValueSchema = z
 export const ENV_NAME = /^[A-Za-z_.-][\w.-]{0,252}$/
 
 /** A bad name is not repeated in the message: it is often a whole NAME=value line. */
-export function envSchema<Value extends z.ZodType>(
-  value: Value,
-): z.ZodType<Record<string, z.output<Value>>, Record<string, z.input<Value>>> {
+export function envSchema<Value extends z.ZodType>(value: Value): z.ZodRecord<z.ZodString, Value> {
   return z
     .record(z.string(), value, 'Give the variables as a map of names to values.')
     .refine((env) => Object.keys(env).length <= MAX_VARIABLES, `Give at most ${MAX_VARIABLES} variables.`)

@@ -41,7 +41,7 @@ function isBlank(value: unknown): boolean {
 /** The values with their defaults, or a 400 that names `values.FIELD`. A blank value counts as left out. */
 export function parseValues({ properties, required }: ValuesSchema, values: Values): Values {
   const fields = Object.entries(properties).map(([key, property]) => {
-    const needed = z.unknown().refine((value) => value !== undefined, `${property.title ?? key} is needed.`)
+    const needed = z.unknown().refine((value): boolean => value !== undefined, `${property.title ?? key} is needed.`)
     const rule = required.includes(key) ? needed.pipe(ruleOf(property)) : ruleOf(property).optional()
     return [key, z.preprocess((value) => (isBlank(value) ? property.default : value), rule)]
   })

@@ -3,7 +3,9 @@ import { autoscale } from './autoscale'
 import { configure } from './configure'
 import { consentFields, type IntentDefinition } from './definition'
 import { deletePod } from './delete-pod'
+import { deploy } from './deploy'
 import { entryPoint } from './entry-point'
+import { remove } from './remove'
 import { restart } from './restart'
 import { scale } from './scale'
 import { serviceType } from './service-type'
@@ -20,6 +22,8 @@ const DEFINITIONS = {
   'service-type': serviceType,
   'entry-point': entryPoint,
   configure,
+  deploy,
+  remove,
 }
 
 /** Undo has no definition of its own: it is planned from the record of the change that it takes back. */
