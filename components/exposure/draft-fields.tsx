@@ -90,7 +90,7 @@ export function DraftFields({ draft, ...props }: Props<Draft>): ReactNode {
         draft.to === 'LoadBalancer' && (
           <Field
             label="Allow-list"
-            hint="CIDR ranges, one to a line. Empty admits everyone."
+            hint="Ranges such as 192.0.2.0/24, one to a line. Empty admits everyone."
             error={errorAt('sourceRanges')}
             className="w-full max-w-md"
           >
@@ -98,7 +98,7 @@ export function DraftFields({ draft, ...props }: Props<Draft>): ReactNode {
               <TextArea
                 {...wiring}
                 rows={3}
-                placeholder="192.0.2.0/24"
+                placeholder="Any address"
                 className="font-mono text-xs"
                 value={draft.ranges ?? service.ranges.join('\n')}
                 onChange={({ target }) => onDraft({ ...draft, ranges: target.value })}

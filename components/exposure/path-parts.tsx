@@ -103,7 +103,8 @@ export function Lane({
   children: ReactNode
 }): ReactNode {
   return (
-    <div className="grid items-center @4xl:grid-cols-[3.5rem_minmax(0,1fr)_3.5rem]">
+    <div className="group/lane grid items-center @4xl:grid-cols-[3.5rem_minmax(0,1fr)_3.5rem]">
+      <p className="pb-2 text-center text-xs text-muted group-first/lane:hidden @4xl:hidden">or</p>
       <Wire flow={flow} label={from} className="@max-4xl:hidden" />
       {children}
       <Wire flow={flow} label={to} className="@max-4xl:hidden" />

@@ -19,6 +19,12 @@ import { EntryLane, VacantLane } from './entry-lane'
 import { Stop, Wire } from './path-parts'
 import { useFieldErrors } from './use-field-errors'
 
+const MEANINGS: Record<ServiceType, string> = {
+  ClusterIP: 'No outside address of its own.',
+  NodePort: 'Also listens on a port of every node.',
+  LoadBalancer: 'Has an outside address of its own.',
+}
+
 function PodsStop({ pods }: Pick<ServiceView, 'pods'>): ReactNode {
   const empty = pods?.ready === 0
   return (
@@ -100,6 +106,7 @@ export function ServicePath({
           </div>
           {!service.fixed && (
             <Choice
+              note={MEANINGS[typeDraft?.to ?? (type as ServiceType)]}
               label="Service type"
               controls={service.types}
               current={type as ServiceType}

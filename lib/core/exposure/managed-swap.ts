@@ -1,4 +1,4 @@
-import { consent } from '@/lib/core/changes/plan'
+import { type Check, consent } from '@/lib/core/changes/plan'
 import { type Facts, required } from '@/lib/core/kube/facts'
 import { HTTP_ROUTE, SERVICE } from '@/lib/core/kube/kinds'
 import { type KubeObject, nameOf, type ObjectRef, refOf } from '@/lib/core/kube/objects'
@@ -52,6 +52,21 @@ function carriedOver(facts: Facts, managed: ManagedEntry, to: EntryKind | 'None'
   return standIn ? readTraffic(facts, standIn) : managed.traffic(to === 'Route' ? to : 'Ingress', to === 'HTTPRoute')
 }
 
+/** An entry point that exists already is admitted before its operator has taken up the new options. */
+function optionsTaken(object: ObjectRef, options: EntryOptions, blocked: ManagedEntry['blocked']): Check[] {
+  const { host, path, termination, tlsSecret: secretName, ingressClass: ingressClassName } = options
+  const spec =
+    object.kind === 'Route'
+      ? { host, tls: termination && { termination } }
+      : {
+          ingressClassName,
+          rules: [{ host, http: { paths: [{ path }] } }],
+          tls: termination === 'none' ? null : secretName && [{ secretName }],
+        }
+  const waiting = `Waiting for the operator to update ${nameOf(object)}.`
+  return Object.keys(options).length > 0 ? [{ type: 'holds', object, holds: { spec }, waiting, blocked }] : []
+}
+
 /** Tells the operator, waits for the new object, and deletes the old: deleted first, it would be made again. */
 export function managedSwap(
   facts: Facts,
@@ -79,12 +94,14 @@ export function managedSwap(
   const traffic = withOptions(facts, namespace, carriedOver(facts, managed, to, standIn), options)
   const settled = current === kind && (kind === 'None' || Object.keys(options).length === 0)
   const written = settled ? { edits: {}, losses: [] } : managed.write(kind, traffic, options)
+  const awaited = kind === 'None' ? undefined : refFor(facts, managed, kind)
   const swap: Swap = {
     summary: summarise(resource, source, to, remove),
     subject,
     patch: { verb: 'patch', object: resource, edits: written.edits },
-    awaited: kind === 'None' ? undefined : refFor(facts, managed, kind),
+    awaited,
     idle: managed.idle,
+    expect: awaited && optionsTaken(awaited, options, blocked),
     ordered: current !== kind && !entries.some((entry) => entry.kind === kind),
     remove,
     dismissed: current === 'None' || current === kind ? undefined : refFor(facts, managed, current),

@@ -77,7 +77,7 @@ function effectsOf(facts: Facts, { service: ref, from, to }: Move): string[] {
       ? listEntryPoints(facts, ref.namespace).filter((entry) => leadsTo(facts, entry, ref.name))
       : []
   return [
-    `${name} goes from ${from.type} to ${to.type}${addresses.length > 0 ? ` and gives up ${listed(addresses)}` : ''}.`,
+    ...(addresses.length > 0 ? [`${name} gives up ${listed(addresses)}.`] : []),
     ...doors.map((entry) => `${nameOf(entry)} still exposes ${name}.`),
   ]
 }

@@ -28,19 +28,29 @@ export function rememberPatch(patch: PatchStep, keySecret?: string): PatchMemo {
   return { object: refOf(object), uid: object.metadata.uid, fields, ownersAgree, keySecret }
 }
 
-export function patchBack(facts: Facts, { object: ref, uid, fields, ownersAgree, keySecret }: PatchMemo): Pick<Redirect, 'warnings'> & { steps: [PatchStep] } {
+export function patchBack(
+  facts: Facts,
+  { object: ref, uid, fields, ownersAgree, keySecret }: PatchMemo,
+): Pick<Redirect, 'warnings'> & { steps: [PatchStep] } {
   const object = liveObject(facts, ref)
   if (!object || object.metadata.uid !== uid)
     throw new Problem(409, 'object-replaced', `${nameOf(ref)} has been deleted since, so there is nothing to put back.`)
   const now = withoutKey(object)
   const isNow = (path: string, value: unknown): boolean => dequal(value, valueAt(now, path))
-  const touched = fields.some((field) => !isBookkeeping(field) && !isNow(field.path, field.before) && !isNow(field.path, field.after))
-  const warnings = touched ? [consent('changed-since', `${nameOf(ref)} has been changed since. Undo overwrites that.`)] : []
+  const touched = fields.some(
+    (field) => !isBookkeeping(field) && !isNow(field.path, field.before) && !isNow(field.path, field.after),
+  )
+  const warnings = touched
+    ? [consent('changed-since', `${nameOf(ref)} has been changed since. Undo overwrites that.`)]
+    : []
 
   // A change that stopped early has not moved the key, and may not have made its Secret.
   const unwritten = fields.every(({ path, before }) => isNow(path, before))
   const key = keySecret && (unwritten ? inlineKey(object) : readKeyPair(facts, ref.namespace, keySecret).key)
-  const restored = withValues(object, { ...Object.fromEntries(fields.map(({ path, before }) => [path, before])), ...(key && { [KEY_PATH]: key }) })
+  const restored = withValues(object, {
+    ...Object.fromEntries(fields.map(({ path, before }) => [path, before])),
+    ...(key && { [KEY_PATH]: key }),
+  })
   const edits = Object.fromEntries(fields.map(({ path }) => [path, valueAt(restored, path)]))
   return { steps: [{ verb: 'patch', object, edits, ownersAgree }], warnings }
 }

@@ -63,7 +63,9 @@ function successorOf(facts: Facts, { namespace, name }: Target, kind: string, to
 }
 
 function releaseOf(facts: Facts, entries: KubeObject[]): Partial<Swap> {
-  const [release] = entries.flatMap((entry) => ask((owner) => owner.releaseEntry?.({ facts, chain: chainOf(facts, entry) })) ?? [])
+  const [release] = entries.flatMap(
+    (entry) => ask((owner) => owner.releaseEntry?.({ facts, chain: chainOf(facts, entry) })) ?? [],
+  )
   return release ? { ...release, released: true } : {}
 }
 

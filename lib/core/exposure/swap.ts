@@ -3,12 +3,13 @@ import type { Facts } from '@/lib/core/kube/facts'
 import { kindOf } from '@/lib/core/kube/kinds'
 import { type KubeObject, nameOf, type ObjectRef, refOf } from '@/lib/core/kube/objects'
 import { withValues } from '@/lib/core/kube/pointer'
-import { admissionCheck, isEntryPoint } from './entry-points'
+import { listed } from '@/lib/core/words'
+import { admissionCheck, isEntryPoint, readTraffic } from './entry-points'
 import { inlineKey, keeperOf, withoutKey } from './kept-keys'
 import { MARKS, markOf } from './marks'
 import { type PatchMemo, rememberPatch } from './patch-memo'
 import type { Route } from './route'
-import { loss, mergeWarnings } from './traffic'
+import { addressOf, loss, mergeWarnings } from './traffic'
 
 /** A change of entry points, in the order that never leaves the app without one. */
 export interface Swap {
@@ -33,6 +34,7 @@ export interface Swap {
   secrets?: string[]
   warnings: Warning[]
   effects?: string[]
+  expect?: Check[]
   blocked?: Blocker[]
 }
 
@@ -65,7 +67,7 @@ function existence(object: ObjectRef, blocked?: Blocker[]): Check {
 
 export function swapSteps(
   facts: Facts,
-  { create = [], patch, awaited, idle, remove = [], released, blocked }: Swap,
+  { create = [], patch, awaited, idle, remove = [], released, blocked, expect = [] }: Swap,
   more: PatchStep[] = [],
 ): Pick<Plan, 'steps' | 'expect'> {
   // Waiting for admission instead would never end: a router refuses the new Route while the old one holds the host.
@@ -82,6 +84,7 @@ export function swapSteps(
     ],
     expect: [
       ...(awaited ? [existence(awaited, blocked), admissionCheck(awaited)] : []),
+      ...expect,
       ...serving.map(admissionCheck),
       ...remove.map((object): Check => ({ type: 'gone', object: refOf(object) })),
     ],
@@ -99,6 +102,11 @@ export function planSwap(facts: Facts, swap: Swap): Plan {
   const create = [...(swap.create ?? [])]
   const warnings = [...swap.warnings]
   const effects = [...(swap.effects ?? [])]
+  const serves = create
+    .filter(isEntryPoint)
+    .flatMap((entry) => readTraffic(facts, entry).rules.filter(({ host }) => host))
+  if (serves.length > 0)
+    effects.unshift(`It serves ${listed(serves.map((rule) => `${rule.tls ? 'https' : 'http'}://${addressOf(rule)}`))}.`)
   const keepers = new Map<KubeObject, string>()
   const losing = losingKeys(swap)
   for (const route of losing) {

@@ -237,6 +237,22 @@ describe.concurrent('entry-point', () => {
     },
   )
 
+  it('tells a caller who may touch only Routes what they cannot see, do or undo', async () => {
+    const ns = await shop()
+    const old = await cluster.create(secured('Route', ns))
+    const { kubeconfig } = await cluster.user(ns, [
+      { apiGroups: ['route.openshift.io'], resources: ['routes'], verbs: ['get', 'list', 'delete'] },
+      { apiGroups: [''], resources: ['services'], verbs: ['get', 'list'] },
+    ])
+    const limited = await portalFor(kubeconfig)
+    const { services, unseen } = await limited.view('exposure', service(ns, 'shop'))
+    expect([unseen, services[0].pods]).toEqual([['Ingress', 'HTTPRoute'], undefined])
+    expect(services[0].entries[0].choices.Ingress.denied).toContain('"create" on ingresses')
+    await expect(limited.review(convert(old, 'Ingress'))).rejects.toMatchObject({ status: 403 })
+    const review = await limited.review(convert(old, 'None'))
+    expect([consents(review), review.undoable]).toEqual([['entry-point-removed', 'loses-key'], false])
+  })
+
   it('is blocked, with the router’s reason in view, when another namespace holds the host', async () => {
     const [first, second] = [await shop(), await shop()]
     await portal.change(convert(service(first, 'shop'), 'Route', { host: hostIn(first) }))

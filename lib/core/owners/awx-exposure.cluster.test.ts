@@ -82,6 +82,18 @@ describe.concurrent('AWX', () => {
     },
   )
 
+  it('is done with a new host only once the operator has written it', async () => {
+    const { ns, resource } = await install(() => ({ ingress_type: 'Ingress', hostname: 'old.example.com' }))
+    await live(ingress(ns, 'awx-ingress'))
+    await portal.change(
+      intent('entry-point', resource, { to: 'Ingress', host: hostIn(ns), path: '/awx', tlsSecret: 'shop-tls' }),
+    )
+    expect((await cluster.get(ingress(ns, 'awx-ingress'))).spec).toMatchObject({
+      rules: [{ host: hostIn(ns), http: { paths: [{ path: '/awx' }] } }],
+      tls: [{ secretName: 'shop-tls' }],
+    })
+  })
+
   it('flags the Route that its operator left behind, and removes only that', async () => {
     const { ns, resource } = await install(secureRoute)
     const old = await live(route(ns, 'awx'))

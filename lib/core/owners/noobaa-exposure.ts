@@ -28,7 +28,12 @@ function ownServices(facts: Facts, noobaa: NooBaa): Service[] {
 }
 
 /** Turns a switch, on the StorageCluster where that would overwrite the NooBaa's. */
-function turn({ chain }: Question, noobaa: NooBaa, field: 'disableLoadBalancerService' | 'disableRoutes', on: boolean): { patch: PatchStep; echo?: PatchStep } {
+function turn(
+  { chain }: Question,
+  noobaa: NooBaa,
+  field: 'disableLoadBalancerService' | 'disableRoutes',
+  on: boolean,
+): { patch: PatchStep; echo?: PatchStep } {
   const cluster = storageClusterAbove(chain)
   const idle = (valueAt(noobaa, `/spec/${field}`) === true) === on
   const own: PatchStep = {

@@ -10,7 +10,12 @@ const PASSWORD = 'example-password-1'
 
 async function install() {
   const ns = await cluster.namespace()
-  const spec = { tower_hostname: hostIn(ns), tower_admin_password: PASSWORD, tower_secret_key: PASSWORD, tower_postgres_pass: PASSWORD }
+  const spec = {
+    tower_hostname: hostIn(ns),
+    tower_admin_password: PASSWORD,
+    tower_secret_key: PASSWORD,
+    tower_postgres_pass: PASSWORD,
+  }
   const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify({ spec }) }
   const tower = await cluster.create(manifest(TOWER, ns, 'tower', { metadata: { annotations }, spec }))
   await eventually(() => cluster.get(ingress(ns, 'tower-ingress')))
@@ -19,7 +24,9 @@ async function install() {
   async function thereAndBack(type, more, check) {
     const change = await portal.change({ type, target: targetOf(tower), ...more })
     await check(change)
-    const views = await Promise.all((['scaling', 'exposure', 'settings'] as const).map((name) => portal.view(name, tower)))
+    const views = await Promise.all(
+      (['scaling', 'exposure', 'settings'] as const).map((name) => portal.view(name, tower)),
+    )
     expect(JSON.stringify([change, views, await portal.undo(change)])).not.toContain(PASSWORD)
     expect((await cluster.get(tower)).spec).toEqual(spec)
   }
@@ -57,9 +64,16 @@ describe.concurrent('Tower', () => {
 
   it('sets privilege and the data path in one patch', async () => {
     const { tower, thereAndBack } = await install()
-    await thereAndBack('configure', { settings: { taskPrivileged: true, postgresDataPath: '/srv/pg/data' } }, async (change) => {
-      expect([stepsOf(change), consents(change)]).toEqual([['patch Tower tower'], ['data-hidden', 'privileged']])
-      expect(await portal.view('settings', tower)).toMatchObject({ taskPrivileged: { value: true }, postgresDataPath: { value: '/srv/pg/data' } })
-    })
+    await thereAndBack(
+      'configure',
+      { settings: { taskPrivileged: true, postgresDataPath: '/srv/pg/data' } },
+      async (change) => {
+        expect([stepsOf(change), consents(change)]).toEqual([['patch Tower tower'], ['data-hidden', 'privileged']])
+        expect(await portal.view('settings', tower)).toMatchObject({
+          taskPrivileged: { value: true },
+          postgresDataPath: { value: '/srv/pg/data' },
+        })
+      },
+    )
   })
 })
