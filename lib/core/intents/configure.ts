@@ -1,5 +1,7 @@
 import { z } from 'zod'
 import { type Check, joinRedirects, type Redirect, type Warning } from '@/lib/core/changes/plan'
+import { planRelease } from '@/lib/core/deploy/plan-release'
+import { hideEnv, releaseFields } from '@/lib/core/deploy/release-fields'
 import type { Facts } from '@/lib/core/kube/facts'
 import { type Chain, chainOf } from '@/lib/core/owners/chain'
 import { capitalised, listed } from '@/lib/core/words'
@@ -15,10 +17,10 @@ export interface Configured extends Partial<Redirect> {
 }
 
 // A group of settings is a file with its fields and its planner, named in these two places.
-const settingsSchema = z.strictObject({ ...operatorSettingFields })
+const settingsSchema = z.strictObject({ ...operatorSettingFields, ...releaseFields })
 
 function planGroups(facts: Facts, chain: Chain, settings: z.infer<typeof settingsSchema>): Configured[] {
-  return [planOperatorSettings].flatMap((plan) => plan(facts, chain, settings) ?? [])
+  return [planOperatorSettings, planRelease].flatMap((plan) => plan(facts, chain, settings) ?? [])
 }
 
 const schema = z.strictObject({
@@ -44,4 +46,5 @@ export const configure = {
       undo: { by: 'inverse', expect, warnings },
     }
   },
+  redact: (intent) => ({ ...intent, settings: hideEnv(intent.settings) }),
 } satisfies IntentDefinition<z.infer<typeof schema>>
