@@ -13,7 +13,7 @@ const MEASURES = [
 /** Less is better in all three. */
 export function Comparison({ current, proposed }: { current: Outcome; proposed: Outcome }): ReactNode {
   return (
-    <dl className="grid grid-cols-3 divide-x rounded-md border">
+    <dl className="grid grid-cols-3 divide-x rounded-md border tabular-nums">
       {MEASURES.map(({ title, key, format }) => {
         const [before, after] = [format(current[key]), format(proposed[key])]
         const [Arrow, colour] = proposed[key] < current[key] ? [ArrowDown, 'text-ok'] : [ArrowUp, 'text-warn']

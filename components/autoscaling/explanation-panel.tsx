@@ -17,7 +17,7 @@ function Meter({ reading: { label, current, target, ratio = 0 } }: { reading: Re
     <li className="flex flex-col gap-1.5">
       <p className="flex justify-between gap-3">
         <span className="min-w-0 wrap-anywhere">{label}</span>
-        <span className="shrink-0 text-muted">
+        <span className="shrink-0 text-muted tabular-nums">
           <b className="font-medium text-ink">{current ?? 'unknown'}</b> / {target}
         </span>
       </p>
