@@ -6,13 +6,16 @@ import './globals.css'
 
 export const metadata: Metadata = {
   title: { template: '%s · Trimtab', default: 'Trimtab' },
-  icons: '/logo.svg',
 }
 
 export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const theme = (await cookies()).get(cookieFor('theme'))?.value
   return (
     <html lang="en" data-theme={theme === 'light' || theme === 'dark' ? theme : undefined}>
+      <head>
+        {/* Not in the metadata, which Next would add again after a page has changed it. */}
+        <link rel="icon" href="/logo.svg" />
+      </head>
       <body>{children}</body>
     </html>
   )

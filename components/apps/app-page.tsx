@@ -3,8 +3,12 @@
 import { type ReactNode, useState } from 'react'
 import { AutoscalingSection } from '@/components/autoscaling/autoscaling-section'
 import { ChangeTable } from '@/components/changes/change-table'
+<<<<<<< Updated upstream
 import { Diagnosis } from '@/components/diagnosis/diagnosis'
 import { EventsSection } from '@/components/events/events-section'
+=======
+import { ReleaseSection } from '@/components/deploy/release-section'
+>>>>>>> Stashed changes
 import { ExposureSection } from '@/components/exposure/exposure-section'
 import { LivePods } from '@/components/pods/live-pods'
 import { type Draft, ScalingSection } from '@/components/scaling/scaling-section'
@@ -46,6 +50,7 @@ export function AppPage({ target }: { target: Target }): ReactNode {
       <EventsSection app={root} />
       <ExposureSection target={target} />
       <AutoscalingSection target={root} />
+      <ReleaseSection target={root} />
       <SettingsSection target={target} />
       <Section title="History">
         <ChangeTable topic={appChangesTopic(root)} className="max-h-[274px]" />

@@ -1,18 +1,27 @@
 'use client'
 
+import Link from 'next/link'
 import type { ReactNode } from 'react'
 import { FullPage } from '@/components/shell/full-page'
+import { buttonClass } from '@/components/ui/button'
 import { PageTitle } from '@/components/ui/section'
-import { useQuery } from '@/lib/client/use-query'
+import { useHref, useQuery } from '@/lib/client/use-query'
 import { appsTopic } from '@/lib/core/live/page-topics'
 import { AppList } from './app-list'
 
 export function AppsPage({ children }: { children?: ReactNode }): ReactNode {
+  const topic = appsTopic(useQuery())
+  const href = useHref()
+  const quota = topic.namespace && (
+    <Link href={href(`/namespaces/${encodeURIComponent(topic.namespace)}`)} prefetch={false} className={buttonClass()}>
+      Quota
+    </Link>
+  )
   return (
     <FullPage>
-      <PageTitle>Apps</PageTitle>
+      <PageTitle actions={quota}>Apps</PageTitle>
       {children}
-      <AppList topic={appsTopic(useQuery())} />
+      <AppList topic={topic} />
     </FullPage>
   )
 }

@@ -27,6 +27,7 @@ export default async function Page(props: PageProps<Target>): Promise<ReactNode>
       viewTopic('events', root),
       viewTopic('exposure', root),
       viewTopic('autoscaling', root),
+      viewTopic('release', root),
       appChangesTopic(root),
     ]
   }
