@@ -1,0 +1,149 @@
+import { deployment, eventually, pod } from '../test/cluster'
+import { startProxy } from '../test/proxy'
+import { applyReview, connectionOf, open, rowsOf } from './support/pages'
+import { expect, test } from './support/test'
+
+const CRASHING = {
+  phase: 'Running',
+  containerStatuses: [
+    { name: 'app', image: 'app', ready: false, restartCount: 6, state: { waiting: { reason: 'CrashLoopBackOff' } } },
+  ],
+}
+
+test('pods are filtered, sorted and scrolled across all of them, and any view is a link', async ({ page, cluster }) => {
+  const ns = await cluster.namespace()
+  const names = Array.from({ length: 200 }, (_, index) => `pod-${String(index).padStart(3, '0')}`)
+  const made = await Promise.all(
+    names.map((name, index) =>
+      cluster.create(pod(ns, name, { frozen: true, metadata: { labels: { tier: index % 50 ? 'web' : 'db' } } })),
+    ),
+  )
+  await cluster.setStatus(made[180], CRASHING)
+  await open(page, '/pods')
+  await page.getByRole('button', { name: /^Namespace:/ }).click()
+  await page.getByRole('dialog').getByRole('combobox').fill(ns)
+  await page.getByRole('option', { name: ns, exact: true }).click()
+  const rows = rowsOf(page, 'Pods')
+  await expect(page.getByRole('button', { name: '200 All' })).toBeVisible()
+  expect(await rows.count()).toBeLessThan(50)
+
+  await page.getByRole('group', { name: 'Pods list' }).evaluate((list) => list.scrollTo(0, list.scrollHeight))
+  await expect(rows.last()).toContainText('pod-199')
+  await page.getByRole('button', { name: '1 Failing' }).click()
+  await expect(rows).toHaveText([/pod-180.*0\/1CrashLoopBackOff6/])
+  await page.getByRole('button', { name: '200 All' }).click()
+
+  const restarts = page.getByRole('button', { name: 'Restarts' })
+  await restarts.click()
+  await expect(page).toHaveURL(/sort=restarts/)
+  await restarts.click()
+  await expect(rows.first()).toContainText('pod-180')
+
+  const selector = page.getByRole('searchbox', { name: 'Label selector' })
+  await selector.fill('tier in (db')
+  await expect(page.getByRole('main').getByRole('alert')).toContainText('is not a label selector')
+  await selector.fill(' tier in (db) ')
+  await expect(rows).toHaveCount(4)
+  await page.getByRole('searchbox', { name: 'Filter pods' }).fill('POD-1')
+  await expect(rows).toHaveText([/pod-150/, /pod-100/])
+  expect(await (await page.request.get(page.url())).text()).toContain('pod-150')
+})
+
+test('the watch log pauses and copies, and a pod is deleted from its row', async ({ page, context, cluster }) => {
+  await context.grantPermissions(['clipboard-read', 'clipboard-write'])
+  const ns = await cluster.namespace()
+  await open(page, `/pods?namespace=${ns}`)
+  await expect(page.getByText('No pods', { exact: true })).toBeVisible()
+  const log = page.getByRole('log', { name: 'Transitions' })
+  await cluster.create(deployment(ns, 'shop'))
+  await expect(log).toContainText(/0\/1 Pending.*1\/1 Running/)
+
+  await page.getByRole('button', { name: 'Pause' }).click()
+  await rowsOf(page, 'Pods').hover()
+  await rowsOf(page, 'Pods')
+    .getByRole('button', { name: /^Delete/ })
+    .click()
+  await applyReview(page, /Delete Pod shop-/)
+  await page.keyboard.press('Escape')
+  await expect(log).not.toContainText('Terminating')
+  await page.getByRole('button', { name: 'Resume' }).click()
+  await expect(log).toContainText('Terminating')
+  await page.getByRole('button', { name: 'Copy the watch log' }).click()
+  await expect
+    .poll(() => page.evaluate(() => navigator.clipboard.readText()))
+    .toMatch(/^TIME +NAME +READY +STATUS +RESTARTS +AGE\n[\d:]{8} +shop-\S+ +0\/1 +Pending +0 +\d+s\n/)
+})
+
+test('spare-06: ten tabs all load, the last one scales, and the first catches up', async ({ context, cluster }) => {
+  const ns = await cluster.namespace()
+  await cluster.create(deployment(ns, 'shop'))
+  const tabs = []
+  for (let count = 1; count <= 10; count++) {
+    tabs.push(await context.newPage())
+    await open(tabs.at(-1)!, count < 10 ? `/pods?namespace=${ns}` : `/apps/${ns}/deployment/shop`)
+  }
+  await tabs[9].getByRole('slider', { name: 'Replicas', exact: true }).fill('2')
+  await applyReview(tabs[9], 'from 1 to 2.')
+  await expect(rowsOf(tabs[0], 'Pods', 'Running')).toHaveCount(2)
+})
+
+test('the page says when it is stale, and is right again afterwards', async ({ page, cluster, start }) => {
+  const ns = await cluster.namespace()
+  const proxy = await startProxy(cluster.kubeconfig)
+  const trimtab = await start(['--kubeconfig', proxy.kubeconfig])
+  const add = (name: string) => cluster.create(pod(ns, name, { frozen: true }))
+  await add('first')
+  await open(page, `${trimtab.url}/pods?namespace=${ns}&token=${trimtab.token}`)
+
+  // The cluster goes away; then Trimtab itself stands still, as on a laptop that sleeps.
+  const outages = [
+    { begin: async () => proxy.down(), end: () => proxy.up(), reason: 'Cannot reach cluster' },
+    {
+      begin: () => process.kill(trimtab.pid, 'SIGSTOP'),
+      end: () => process.kill(trimtab.pid, 'SIGCONT'),
+      reason: 'server is not answering',
+    },
+  ]
+  for (const [index, { begin, end, reason }] of outages.entries()) {
+    await begin()
+    await expect(connectionOf(page)).toHaveText('Stale')
+    await expect(page.getByRole('main').getByRole('alert')).toContainText(
+      new RegExp(`Stale since \\d\\d:\\d\\d:\\d\\d.*${reason}`),
+    )
+    await add(`during-${index}`)
+    await expect(rowsOf(page, 'Pods')).toHaveCount(1 + index)
+    await end()
+    await expect(connectionOf(page)).toHaveText('Live')
+    await expect(rowsOf(page, 'Pods')).toHaveCount(2 + index)
+  }
+
+  proxy.down()
+  await eventually(async () => (await trimtab.api(`/api/v1/pods?namespace=${ns}`)).status === 503)
+  await page.goto(`${trimtab.url}/apps/${ns}/deployment/any`)
+  await expect(page.getByRole('heading', { name: 'Cannot reach the cluster' })).toBeVisible()
+  // An open stream must not keep it alive.
+  expect(await trimtab.stop()).toBe(0)
+  await proxy.close()
+})
+
+test('a user of one namespace who may only scale can do exactly that', async ({ page, cluster, start }) => {
+  const ns = await cluster.namespace()
+  await cluster.create(deployment(ns, 'shop'))
+  const { kubeconfig } = await cluster.user(ns, [
+    { apiGroups: ['apps'], resources: ['deployments/scale'], verbs: ['patch'] },
+    { apiGroups: ['', 'apps'], resources: ['pods', 'deployments'], verbs: ['get', 'list', 'watch'] },
+  ])
+  const trimtab = await start(['--kubeconfig', kubeconfig])
+  await open(page, trimtab.launchUrl)
+  await expect(rowsOf(page, 'Apps')).toHaveText([/shop/])
+  await page.getByRole('link', { name: 'shop' }).click()
+  await expect(page.getByRole('button', { name: 'Restart', exact: true })).toBeDisabled()
+  await expect(page.getByText('You may not patch Deployment shop').first()).toBeVisible()
+  await page.getByRole('slider', { name: 'Replicas', exact: true }).fill('2')
+  await applyReview(page, 'from 1 to 2.')
+
+  await page.goto(`${trimtab.url}/pods?namespace=kube-system`)
+  await expect(page.getByRole('main').getByRole('alert')).toContainText('You may not list pods in kube-system')
+  await page.goto(`${trimtab.url}/apps/${ns}/deployment/nothing`)
+  await expect(page.getByRole('main').getByRole('alert')).toContainText(`Deployment nothing in ${ns} does not exist.`)
+})
