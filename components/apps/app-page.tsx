@@ -3,12 +3,9 @@
 import { type ReactNode, useState } from 'react'
 import { AutoscalingSection } from '@/components/autoscaling/autoscaling-section'
 import { ChangeTable } from '@/components/changes/change-table'
-<<<<<<< Updated upstream
 import { Diagnosis } from '@/components/diagnosis/diagnosis'
 import { EventsSection } from '@/components/events/events-section'
-=======
 import { ReleaseSection } from '@/components/deploy/release-section'
->>>>>>> Stashed changes
 import { ExposureSection } from '@/components/exposure/exposure-section'
 import { LivePods } from '@/components/pods/live-pods'
 import { type Draft, ScalingSection } from '@/components/scaling/scaling-section'
