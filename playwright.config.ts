@@ -3,6 +3,8 @@ import { findBrowser } from './scripts/browser.js'
 
 export default defineConfig({
   testDir: 'e2e',
+  // It needs Helm, which .ci/checks/chart brings.
+  testIgnore: process.env.TRIMTAB_E2E_HELM ? [] : ['chart.spec.ts'],
   globalSetup: './e2e/support/global-setup.ts',
   workers: 2,
   timeout: 180_000,

@@ -3,7 +3,7 @@
 import { chromium } from '@playwright/test'
 import { findBrowser } from '@/scripts/browser.js'
 
-const EDITS = 200
+const EDITS = 100
 const url = new URL(process.argv[2] ?? '')
 url.pathname = '/apps/shop/deployment/checkout'
 
@@ -16,6 +16,12 @@ try {
   await section.getByRole('img', { name: 'Share of target' }).waitFor()
   await section.getByRole('button', { name: 'Edit' }).click()
   await section.getByRole('radio', { name: 'Daily wave' }).check()
+  // CPU time stays meaningful on a busy machine, where elapsed time does not.
+  const devtools = await page.context().newCDPSession(page)
+  await devtools.send('Performance.enable', { timeDomain: 'threadTicks' })
+  const busySeconds = async (): Promise<number> =>
+    (await devtools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration')!.value
+  const busyBefore = await busySeconds()
   const times = await section.getByLabel('Target for CPU').evaluate(async (input, edits) => {
     const line = document.querySelector<SVGPathElement>('[data-series=Proposed]')!
     const taken: number[] = []
@@ -32,8 +38,9 @@ try {
     }
     return taken.sort((a, b) => a - b)
   }, EDITS)
+  const cpu = ((((await busySeconds()) - busyBefore) * 1000) / EDITS).toFixed(1)
   const [median, p95] = [0.5, 0.95].map((share) => times[Math.floor(EDITS * share)]!.toFixed(1))
-  console.log(`${EDITS} edits in Chromium ${browser.version()}: median ${median} ms, p95 ${p95} ms; a frame is 16.7 ms`)
+  console.log(`${EDITS} edits in Chromium ${browser.version()}: ${cpu} ms of main-thread CPU each; elapsed median ${median} ms, p95 ${p95} ms; a frame is 16.7 ms`)
 } finally {
   await browser.close()
 }

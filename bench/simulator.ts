@@ -32,7 +32,10 @@ console.log(
   `Two policies of 5,760 syncs each and their chart paths; ${RUNS} runs, Node ${process.version}, ${cpus()[0]?.model}`,
 )
 for (const [name, load] of Object.entries({ 'daily wave': wave, 'noisy recording': noisy })) {
+  const before = process.cpuUsage()
   const times = Array.from({ length: RUNS }, (_, run) => redraw(load, run)).sort((a, b) => a - b)
   const [median, p95] = [0.5, 0.95].map((share) => times[Math.floor(RUNS * share)]!.toFixed(1))
-  console.log(`${name}: median ${median} ms, p95 ${p95} ms; a frame is 16.7 ms`)
+  const { user, system } = process.cpuUsage(before)
+  const cpu = ((user + system) / 1000 / RUNS).toFixed(1)
+  console.log(`${name}: ${cpu} ms of CPU each; elapsed median ${median} ms, p95 ${p95} ms; a frame is 16.7 ms`)
 }

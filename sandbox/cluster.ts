@@ -59,6 +59,7 @@ export class Cluster {
     await installCrds(this.world, settings.crds)
     await api.create({ ...NAMESPACE, metadata: { name: SANDBOX_NAMESPACE } })
     if (settings.standIns) await startStandIns(this.world)
+    if (!settings.controllers) return
     this.programs.start('kube-controller-manager')
     this.programs.start('kube-scheduler')
     const account = { ...SERVICE_ACCOUNT, namespace: SANDBOX_NAMESPACE, name: 'default' }

@@ -10,6 +10,7 @@ export interface Settings {
   pace: Pace
   crds: string[]
   standIns: boolean
+  controllers: boolean
 }
 
 /** What the supervisor tells `startSandbox`. */

@@ -21,6 +21,8 @@ export interface SandboxOptions {
   crds?: string[]
   /** Off leaves a bare control plane with the CRDs: no nodes, operators or metrics. */
   standIns?: boolean
+  /** Off leaves only etcd and the API server, so that nothing acts on what is stored. */
+  controllers?: boolean
   onProgress?: (line: string) => void
 }
 
@@ -32,7 +34,7 @@ export interface Sandbox extends Connection {
 
 /** Starts a local cluster under a supervisor process, which ends it when this process ends, however that happens. */
 export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
-  const { version = SANDBOX_VERSIONS[0], seed = true, pace = 'real', crds = [], standIns = true } = options
+  const { version = SANDBOX_VERSIONS[0], seed = true, pace = 'real', crds = [], standIns = true, controllers = true } = options
   if (!SANDBOX_VERSIONS.some((known) => known === version)) {
     const message = `The sandbox has no Kubernetes ${version}. Choose one of ${SANDBOX_VERSIONS.join(', ')}.`
     throw new Problem(400, 'sandbox-version', message)
@@ -58,7 +60,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     const message = `The sandbox stopped while it was starting. See ${join(dir, 'supervisor.log')}.`
     void ended.then(() => fail(new Problem(503, 'sandbox-failed', message)))
   })
-  supervisor.send({ dir, version, seed, pace, standIns, crds: crds.map((file) => resolve(file)) } satisfies Settings)
+  supervisor.send({ dir, version, seed, pace, standIns, controllers, crds: crds.map((file) => resolve(file)) } satisfies Settings)
   try {
     return { ...(await ready), kubeconfig: join(dir, 'kubeconfig'), stop }
   } catch (error) {

@@ -113,7 +113,7 @@ export function LogLines({ lines, children, ...look }: Look & { lines: LogLine[]
         onTouchMove={touch}
         onPointerDown={touch}
         onKeyDown={touch}
-        className="min-h-0 flex-1 overflow-auto -outline-offset-1 focus-visible:outline-1 [overflow-anchor:none]"
+        className="min-h-0 flex-1 overflow-auto rounded-[7px] -outline-offset-1 focus-visible:outline-1 [overflow-anchor:none]"
       >
         {lines.length === 0 ? (
           children

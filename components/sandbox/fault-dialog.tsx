@@ -25,7 +25,7 @@ const WORDS: Record<Fault, [title: string, effect: string]> = {
   unschedulable: ['Unschedulable', 'New pods ask for a node that is not there.'],
   'missing-secret': ['Missing Secret', 'New pods read a key from one.'],
   'missing-config-map': ['Missing ConfigMap', 'New pods mount one.'],
-  'unbound-volume': ['Unbound volume', 'New pods claim a storage class that nobody serves.'],
+  'unbound-volume': ['Unbound volume', 'New pods claim an unknown storage class.'],
   quota: ['Quota', 'A quota has no room for new pods.'],
   'pod-security': ['Pod Security', 'New pods ask for the host’s processes.'],
   'stuck-rollout': ['Stuck rollout', 'New pods run, and never become ready.'],
@@ -85,7 +85,7 @@ export function FaultDialog({
       {options.length > 1 && <Segmented label="Component" value={chosen} options={options} onChange={setChosen} />}
       <FaultDial key={target.name} target={target} operated={!root.apiVersion.startsWith('apps/')} />
       <div className="flex items-center gap-3">
-        <p className="flex-1 text-xs text-muted">A fault starts at once. It is no change, and leaves no history.</p>
+        <p className="flex-1 text-xs text-muted">A fault starts at once, and is not recorded in the history.</p>
         <Button variant="primary" onClick={onClose}>
           Done
         </Button>

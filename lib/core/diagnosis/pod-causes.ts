@@ -15,7 +15,7 @@ export function eviction(said = ''): Symptom {
   const why = scarce ? `: the node ran low on ${scarce}` : overLimit ? ' for using more local storage than allowed' : ''
   return {
     cause: 'eviction',
-    headline: `Evicted${why}.`,
+    headline: `A pod was evicted${why}.`,
     evidence: [said],
     next: overLimit
       ? 'Raise that limit, or write to a volume.'

@@ -91,10 +91,10 @@ function exited(scene: PodScene, container: Container): Symptom | undefined {
   const past = running && status.ready
   const symptom = causeOfExit(scene, container, exit, past)
   const backOff = podWarnings(scene).findLast((event) => event.container === name && event.reason === 'BackOff')
-  const restarts = status.restartCount > 0 ? `, after ${counted(status.restartCount, 'restart')}` : ''
+  const restarts = status.restartCount > 0 ? ` It has restarted ${counted(status.restartCount, 'time')}.` : ''
   return {
     ...symptom,
-    evidence: [...symptom.evidence, `${exit.reason ?? 'Ended'} with exit code ${exit.exitCode}${restarts}.`],
+    evidence: [...symptom.evidence, `Its last run ended as ${exit.reason ?? 'Error'}, with code ${exit.exitCode}.${restarts}`],
     since: status.restartCount <= 1 ? endedAt : (backOff?.firstAt ?? createdAt(pod)),
     endedAt: past ? endedAt : undefined,
     run: { pod: pod.metadata.name, container: name, previous: !status.state?.terminated },

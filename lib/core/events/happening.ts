@@ -41,7 +41,7 @@ export function happeningOf(event: KubeEvent): Happening {
 export function readEvents(facts: Facts, namespace: string, fieldSelector?: string): Read<Happening[]> {
   const read = facts.list<KubeEvent>(EVENT, namespace, { fieldSelector })
   if (read.gap) return read
-  // Times are whole seconds; within one, the order of writing decides.
+  // Most times are whole seconds; within one, the order of writing decides.
   const written = read.value.toSorted((a, b) => Number(b.metadata.resourceVersion) - Number(a.metadata.resourceVersion))
-  return { value: written.map(happeningOf).sort((a, b) => b.lastAt - a.lastAt) }
+  return { value: written.map(happeningOf).sort((a, b) => Math.floor(b.lastAt / 1000) - Math.floor(a.lastAt / 1000)) }
 }

@@ -88,7 +88,7 @@ class Selection extends PodState {
   }
 }
 
-/** The latest transitions. Its ids differ from any other log's, so a tab can merge the logs of two replicas. */
+/** The latest transitions. Its ids differ from any other log's, since a tab may move between replicas. */
 class TransitionLog extends PodState {
   readonly lines: Transition[] = []
   private readonly prefix = crypto.randomUUID().slice(0, 8)

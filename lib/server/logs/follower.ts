@@ -3,12 +3,14 @@ import { LineQueue } from '@/lib/core/logs/line-queue'
 import { LineSplitter } from '@/lib/core/logs/line-splitter'
 import { logPath, type LogSource } from '@/lib/core/logs/log-sources'
 import { LOG_LIMITS, type WireLine } from '@/lib/core/logs/log-wire'
-import { messageOf } from '@/lib/core/problem'
+import { isProblem } from '@/lib/core/problem'
 import type { Caller } from '@/lib/server/auth/caller'
 import { httpStatusOf, stream } from '@/lib/server/kube/request'
 
 const LOOK_MS = 250
 const RETRY_MS = 3000
+/** A frozen connection looks just like a quiet container. */
+const QUIET_MS = 60_000
 
 export interface Reading {
   /** The latest, whose credentials may have been renewed. */
@@ -45,15 +47,16 @@ export class Follower {
   private async follow(): Promise<never> {
     for (;;) {
       const { run } = this
+      const retryAt = Date.now() + RETRY_MS
       const whole = await this.read().then(
         () => true,
         (error: unknown) => {
-          // 400 and 404: the container is between runs, or its pod has just gone.
-          this.problem = [400, 404].includes(httpStatusOf(error) ?? 0) ? undefined : messageOf(error)
+          // A break is mended without a word. 400 and 404: the container is between runs, or has just gone.
+          const refused = isProblem(error) && ![400, 404].includes(httpStatusOf(error) ?? 0)
+          this.problem = refused ? error.message : undefined
           return false
         },
       )
-      const retryAt = Date.now() + RETRY_MS
       // A running container's log also ends when it is rotated, or when a proxy tires of the connection.
       const unfinished = (): boolean => !whole || (this.source.running && !this.reading.previous)
       do await sleep(LOOK_MS, undefined, { signal: this.closing.signal, ref: false })
@@ -81,7 +84,15 @@ export class Follower {
       this.lastAt = Math.max(lines.at(-1)!.at, this.lastAt ?? 0)
       this.queue.add(lines.slice(start))
     }
-    for await (const chunk of body.setEncoding('utf8')) keep(splitter.push(chunk))
-    keep(splitter.end())
+    const quiet = setTimeout(() => body.destroy(), QUIET_MS).unref()
+    try {
+      for await (const chunk of body.setEncoding('utf8')) {
+        quiet.refresh()
+        keep(splitter.push(chunk))
+      }
+      keep(splitter.end())
+    } finally {
+      clearTimeout(quiet)
+    }
   }
 }

@@ -1,0 +1,57 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import { cpus, loadavg, tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { chromium } from '@playwright/test'
+import { Command } from 'commander'
+import { Api } from '@/sandbox/kube/api'
+import { startSandbox } from '@/sandbox/start'
+import { findBrowser, installBrowser } from '@/scripts/browser'
+import { measureDelays, measureSoak } from './delays'
+import { Etcd } from './etcd'
+import { measureFaults } from './faults'
+import { Filler } from './fill'
+import { kubectlFor } from './kubectl'
+import { measureLists } from './lists'
+import { measurePages } from './pages'
+
+const options = new Command('npm run bench --')
+  .description('Measures Trimtab in a real browser beside kubectl. docs/performance.md has the method.')
+  .option('--pods <sizes>', 'cluster sizes, rising; add 150000 for the largest', '1000,10000')
+  .option('--runs <count>', 'runs of each measure', '5')
+  .option('--soak <minutes>', 'also watch the tab’s heap under churn, at 10,000 pods', '0')
+  .option('--only <measures>', 'some of: lists, delays, faults, pages', 'lists,delays,faults,pages')
+  .parse()
+  .opts<Record<'pods' | 'runs' | 'soak' | 'only', string>>()
+
+const sizes = options.pods.split(',').map(Number)
+const wants = (measure: string): boolean => options.only.includes(measure)
+
+installBrowser()
+const dir = realpathSync(mkdtempSync(join(tmpdir(), 'trimtab-bench-')))
+const sandbox = await startSandbox({ dir, seed: false, standIns: false, controllers: false, onProgress: console.log })
+const browser = await chromium.launch({ executablePath: findBrowser() })
+try {
+  const { kubeconfig } = sandbox
+  const filler = new Filler(new Api(sandbox), new Etcd(dir))
+  const rig = { browser, filler, kubeconfig, dir, runs: Number(options.runs), kubectl: await kubectlFor(kubeconfig, join(dir, 'cache')) }
+  console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, Chromium ${browser.version()}`)
+  await filler.prepare()
+  for (const pods of sizes) {
+    await filler.fillPods(pods)
+    console.log(`\n${pods.toLocaleString('en')} pods (load average ${loadavg()[0]?.toFixed(1)})`)
+    const usual = pods === 10_000
+    const afterLeaving = wants('lists') && (await measureLists(rig, async (server, tab) => {
+      if (usual && wants('delays')) await measureDelays(rig, server, tab)
+      if (usual && Number(options.soak) > 0) await measureSoak(rig, tab, Number(options.soak))
+    }))
+    // These fill the wait for the watches to close.
+    if (pods === sizes[0] && wants('faults')) await measureFaults(rig)
+    if (usual && wants('pages')) await measurePages(rig)
+    if (afterLeaving) await afterLeaving()
+  }
+} finally {
+  await browser.close()
+  await sandbox.stop()
+  rmSync(dir, { recursive: true })
+}
+process.exit()

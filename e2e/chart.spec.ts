@@ -1,0 +1,61 @@
+import { DEPLOYMENT } from '../test/cluster'
+import { containerOf, helm, installChart } from './support/chart'
+import { expect, test } from './support/test'
+
+const publicUrl = 'https://trimtab.example.com'
+const oidc = { issuer: 'https://id.example.com', clientId: 'trimtab', clientSecret: 'a "secret"' }
+
+test('two pods run at the restricted level, and the cookie key outlives upgrades and reinstalls', async ({
+  cluster,
+}) => {
+  const namespace = await cluster.namespace('chart', { 'pod-security.kubernetes.io/enforce': 'restricted' })
+  const keyNow = async () => (await containerOf(cluster, namespace)).env.TRIMTAB_COOKIE_KEY
+  await installChart(cluster, namespace, {})
+  await cluster.ready({ ...DEPLOYMENT, namespace, name: 'trimtab' }, 2)
+  const key = await keyNow()
+  expect(key).toHaveLength(64)
+
+  const templates = { 'first.yaml': 'title: "{{ text }}"\n', second: { title: 'Second' } }
+  const entries = { ingress: { enabled: true, tlsSecret: 'tls' }, route: { enabled: true } }
+  await installChart(cluster, namespace, { publicUrl, oidc, templates, ...entries })
+  const get = (apiVersion: string, kind: string, name = 'trimtab') => cluster.get({ apiVersion, kind, namespace, name })
+  expect((await get('networking.k8s.io/v1', 'Ingress')).spec.rules[0].host).toBe('trimtab.example.com')
+  expect((await get('route.openshift.io/v1', 'Route')).spec.host).toBe('trimtab.example.com')
+  expect((await get('policy/v1', 'PodDisruptionBudget')).spec.maxUnavailable).toBe(1)
+  expect((await get('v1', 'ConfigMap', 'trimtab-templates')).data).toEqual({
+    'first.yaml': templates['first.yaml'],
+    'second.yaml': 'title: Second',
+  })
+  expect((await containerOf(cluster, namespace)).env).toMatchObject({
+    TRIMTAB_COOKIE_KEY: key,
+    TRIMTAB_OIDC_CLIENT_SECRET: oidc.clientSecret,
+    TRIMTAB_TEMPLATES: '/etc/trimtab/templates',
+  })
+
+  await helm(cluster, namespace, 'uninstall', 'trimtab')
+  await installChart(cluster, namespace, {})
+  expect(await keyNow()).toBe(key)
+})
+
+test('the right to impersonate comes only with an issuer, and can be narrowed to names', async ({ cluster }) => {
+  const namespace = await cluster.namespace('chart')
+  async function mayActAs(resource: string, name: string) {
+    const user = `system:serviceaccount:${namespace}:trimtab`
+    const spec = { user, resourceAttributes: { verb: 'impersonate', resource, name } }
+    return (await cluster.request('POST', '/apis/authorization.k8s.io/v1/subjectaccessreviews', { spec })).status
+      .allowed
+  }
+  await expect(installChart(cluster, namespace, { oidc })).rejects.toThrow(/oidc.issuer needs publicUrl/)
+  await installChart(cluster, namespace, {})
+  expect(await mayActAs('users', 'oidc:developer')).toBe(false)
+
+  await installChart(cluster, namespace, {
+    publicUrl,
+    oidc,
+    impersonate: { users: ['oidc:developer'], groups: ['oidc:a'] },
+  })
+  await expect.poll(() => mayActAs('users', 'oidc:developer')).toBe(true)
+  expect(await mayActAs('groups', 'oidc:a')).toBe(true)
+  expect([await mayActAs('users', 'admin'), await mayActAs('groups', 'system:masters')]).toEqual([false, false])
+  expect((await containerOf(cluster, namespace)).env.TRIMTAB_OIDC_ALLOWED_GROUPS).toBe('oidc:a')
+})
