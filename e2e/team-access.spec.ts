@@ -1,0 +1,231 @@
+import { randomBytes } from 'node:crypto'
+import { CONFIG_MAP, deployment, eventually, hpa, service, type TestCluster } from '../test/cluster'
+import { entrances } from './support/entrances'
+import { expect, type Team, test } from './support/team'
+import { visitor, type Visitor } from './support/visitor'
+
+const ADMIN = ['platform-admin']
+const EDITORS = [...ADMIN, 'developer']
+const READERS = [...EDITORS, 'viewer']
+const SIGNED_IN = [...READERS, 'team-b-developer']
+const ANYONE = [...SIGNED_IN, 'nobody']
+
+const fresh = () => `a${randomBytes(5).toString('hex')}`
+const targetOf = ({ kind, metadata: { namespace, name } }) => ({ kind, namespace, name })
+const scale = (app) => ({ type: 'scale', target: targetOf(app), replicas: 1 })
+
+/** An app in `shop` with a change and a request, and ways to make more to write to. */
+async function stage(team: Team, cluster: TestCluster) {
+  const [admin, asker] = await Promise.all([team.apiAs('platform-admin'), team.apiAs('viewer')])
+  const made = []
+  const idle = async (options = {}) => {
+    made.push(await cluster.create(deployment('shop', fresh(), { replicas: 0, ...options })))
+    return made.at(-1)
+  }
+  const scaled = async (app) => {
+    const { id } = (await admin('/api/v1/changes', scale(app))).body
+    await eventually(async () => (await admin(`/api/v1/changes/${id}`)).body.state === 'done')
+    return id
+  }
+  const asked = async (app) => (await asker('/api/v1/requests', { intent: scale(app), reason: fresh() })).body
+  const image = `registry.example.com/${fresh()}:1`
+  const app = await idle({ image })
+  made.push(await cluster.create(service('shop', app.metadata.name)))
+  const [change, request] = [await scaled(app), await asked(await idle())]
+  const [pod] = await cluster.podsOf(app)
+  const secrets = { app: app.metadata.name, pod: pod.metadata.name, change, request: request.reason, image }
+  return { team, cluster, admin, made, idle, scaled, asked, secrets, target: targetOf(app), pod: targetOf(pod) }
+}
+
+type Stage = Awaited<ReturnType<typeof stage>>
+/** Resolves to whether the visitor got what they came for. */
+type Attempt = (as: Visitor, stage: Stage) => Promise<boolean>
+
+const answers =
+  (path: string, body?: unknown): Attempt =>
+  async (as) =>
+    ![401, 403].includes((await as.call(path, body)).status)
+
+const shows =
+  (secret: keyof Stage['secrets'], path: string | ((stage: Stage) => string)): Attempt =>
+  (as, stage) =>
+    as.call(typeof path === 'string' ? path : path(stage)).then(({ text }) => text.includes(stage.secrets[secret]))
+
+const streams =
+  (secret: keyof Stage['secrets'], topic: object): Attempt =>
+  (as, { secrets }) =>
+    as.topic({ count: 500, ...topic }).then((text) => text.includes(secrets[secret]))
+
+const views =
+  (name: string, target: 'target' | 'pod' = 'target', part = '"value"'): Attempt =>
+  (as, stage) =>
+    as.topic({ type: 'view', name, target: stage[target] }).then((text) => text.includes(part))
+
+/** Judged by the cluster, whatever the reply says. */
+const scales =
+  (send: (as: Visitor, app: any, stage: Stage) => Promise<unknown>): Attempt =>
+  async (as, stage) => {
+    const app = await stage.idle()
+    await send(as, app, stage)
+    const live = await stage.cluster.get(app)
+    await stage.cluster.delete(app)
+    return live.spec.replicas === 1
+  }
+
+const requests =
+  (send: (as: Visitor, intent: object, reason: string) => Promise<unknown>): Attempt =>
+  async (as, { idle, admin }) => {
+    const reason = fresh()
+    await send(as, scale(await idle()), reason)
+    // The balancer alternates, and the replica that took the request knows of it at once.
+    const lists = [await admin('/api/v1/requests'), await admin('/api/v1/requests')]
+    return JSON.stringify(lists).includes(reason)
+  }
+
+const recordOf = ({ team }: Stage, name: string) => ({ ...CONFIG_MAP, namespace: team.namespace, name })
+const readRecord = async (stage: Stage, name: string) =>
+  JSON.parse((await stage.cluster.get(recordOf(stage, name))).data['record.json'])
+
+const closes =
+  (send: (as: Visitor, id: string) => Promise<unknown>): Attempt =>
+  async (as, stage) => {
+    const { id } = await stage.asked(await stage.idle())
+    await send(as, id)
+    return (await readRecord(stage, `trimtab-requests-${id}`)).state !== 'pending'
+  }
+
+async function interrupted(stage: Stage, app) {
+  const record = await readRecord(stage, `trimtab-changes-${await stage.scaled(app)}`)
+  const steps = record.steps.map((step) => ({ ...step, state: 'pending' }))
+  const text = JSON.stringify({ ...record, state: 'interrupted', runner: undefined, steps })
+  await stage.cluster.patch(recordOf(stage, `trimtab-changes-${record.id}`), { data: { 'record.json': text } })
+  await stage.cluster.patch(app, { spec: { replicas: 0 } })
+  return record.id
+}
+
+async function hears(events: AsyncIterable<unknown>, text: string, last: (event) => unknown) {
+  for await (const event of events) {
+    if (JSON.stringify(event).includes(text)) return true
+    if (last(event)) break
+  }
+  return false
+}
+
+const autoscaler = hpa('shop', 'web')
+const load = { spec: autoscaler.spec, initialReplicas: 1, durationSeconds: 60, load: [] }
+const appPath = ({ target }: Stage) => `/apps/shop/deployment/${target.name}`
+
+const TABLE: Record<string, [allowed: string[], Attempt]> = {
+  'GET /healthz': [ANYONE, answers('/healthz')],
+  'GET /readyz': [ANYONE, answers('/readyz')],
+  'GET /auth/sign-in': [ANYONE, answers('/auth/sign-in')],
+  'GET /auth/callback': [ANYONE, answers('/auth/callback?code=x&state=y')],
+  // From another site, so that nobody is signed out.
+  'POST /auth/sign-out': [[], async (as) => (await as.call('/auth/sign-out', {}, { origin: 'https://other.example' })).status !== 403],
+  'GET /metrics': [SIGNED_IN, answers('/metrics')],
+  'GET /api/v1/openapi.json': [SIGNED_IN, answers('/api/v1/openapi.json')],
+  'GET /api/v1/templates': [SIGNED_IN, answers('/api/v1/templates')],
+  'POST /api/v1/autoscalers/import': [SIGNED_IN, answers('/api/v1/autoscalers/import', autoscaler)],
+  'POST /api/v1/autoscalers/export': [SIGNED_IN, answers('/api/v1/autoscalers/export', autoscaler)],
+  'POST /api/v1/autoscalers/simulate': [SIGNED_IN, answers('/api/v1/autoscalers/simulate', load)],
+  'GET /api/v1/apps': [READERS, shows('app', '/api/v1/apps')],
+  'GET /api/v1/pods': [READERS, shows('pod', '/api/v1/pods')],
+  'GET /api/v1/pods?watch=true': [READERS, (as, { pod }) => hears(as.events('/api/v1/pods?watch=true&namespace=shop'), pod.name, (event) => event.reset)],
+  'GET /api/v1/changes': [READERS, shows('change', '/api/v1/changes')],
+  'GET /api/v1/changes/[id]': [READERS, shows('app', ({ secrets }) => `/api/v1/changes/${secrets.change}`)],
+  'GET /api/v1/changes/export': [READERS, shows('app', '/api/v1/changes/export')],
+  'POST /api/v1/changes': [EDITORS, scales((as, app) => as.call('/api/v1/changes', scale(app)))],
+  'POST /api/v1/changes/[id]/finish': [EDITORS, scales(async (as, app, stage) => as.call(`/api/v1/changes/${await interrupted(stage, app)}/finish`, {}))],
+  'GET /api/v1/requests': [READERS, shows('request', '/api/v1/requests')],
+  'POST /api/v1/requests': [READERS, requests((as, intent, reason) => as.call('/api/v1/requests', { intent, reason }))],
+  'POST /api/v1/requests/[id]/approve': [EDITORS, scales(async (as, app, { asked }) => as.call(`/api/v1/requests/${(await asked(app)).id}/approve`, {}))],
+  'POST /api/v1/requests/[id]/reject': [EDITORS, closes((as, id) => as.call(`/api/v1/requests/${id}/reject`, {}))],
+  // Only its maker may, and that is a ServiceAccount here.
+  'POST /api/v1/requests/[id]/withdraw': [[], closes((as, id) => as.call(`/api/v1/requests/${id}/withdraw`, {}))],
+  'GET /api/logs': [READERS, (as, { target, pod }) => hears(as.events(`/api/logs?${new URLSearchParams(target)}`), pod.name, (event) => event.error)],
+  'GET /api/stream': [SIGNED_IN, async (as) => (await as.topic({ type: 'namespaces' })) !== ''],
+
+  'page /sign-in': [ANYONE, answers('/sign-in')],
+  'page /': [READERS, shows('app', '/')],
+  'page /pods': [READERS, shows('pod', ({ target }) => `/pods?q=${target.name}`)],
+  'page /apps/[namespace]/[kind]/[name]': [READERS, shows('pod', appPath)],
+  'page /namespaces/[name]': [READERS, shows('app', '/namespaces/shop')],
+  'page /changes': [READERS, shows('change', ({ target }) => `/changes?q=${target.name}`)],
+  'page /requests': [READERS, shows('request', '/requests')],
+  'page /deploy': [EDITORS, async (as) => (await as.call('/deploy?namespace=shop')).text.includes('\\"may\\":\\"deploy\\"')],
+
+  'action reviewAction': [READERS, async (as, { target }) => (await as.act('reviewAction', { intent: { type: 'scale', target, replicas: 2 } })).text.includes('from 1 to 2')],
+  'action applyAction': [EDITORS, scales((as, app) => as.act('applyAction', { intent: scale(app) }, {}))],
+  'action requestAction': [READERS, requests((as, intent, reason) => as.act('requestAction', intent, reason))],
+  'action closeRequestAction': [EDITORS, closes((as, id) => as.act('closeRequestAction', id, 'rejected'))],
+  // These replicas were not started with --sandbox.
+  'action turnDialAction': [[], async (as, { target }) => !(await as.act('turnDialAction', { target, dials: {} })).text.includes('"error"')],
+
+  'topic apps': [READERS, streams('app', { type: 'apps' })],
+  'topic pods': [READERS, streams('pod', { type: 'pods', namespace: 'shop' })],
+  'topic changes': [READERS, streams('change', { type: 'changes' })],
+  'topic requests': [READERS, streams('request', { type: 'requests' })],
+  'topic transitions': [READERS, async (as) => (await as.topic({ type: 'transitions', namespace: 'shop' })) !== ''],
+  'topic namespaces': [READERS, async (as) => (await as.topic({ type: 'namespaces' })).includes('"shop"')],
+
+  'view scaling': [READERS, views('scaling')],
+  'view autoscaling': [READERS, views('autoscaling')],
+  'view exposure': [READERS, views('exposure')],
+  'view settings': [READERS, views('settings')],
+  'view release': [READERS, views('release')],
+  'view diagnosis': [READERS, views('diagnosis')],
+  'view events': [READERS, views('events')],
+  'view logSources': [READERS, views('logSources')],
+  'view namespace': [READERS, views('namespace')],
+  'view pod': [READERS, views('pod', 'pod')],
+  'view metricNames': [SIGNED_IN, views('metricNames')],
+  'view catalogue': [EDITORS, views('catalogue', 'target', '"may":"deploy"')],
+  'view dials': [EDITORS, views('dials', 'target', '"allowed":true')],
+}
+
+test('every route, page, action, topic and view has a row in the table', () => {
+  expect(entrances().sort()).toEqual([...new Set(Object.keys(TABLE).map((name) => name.split('?')[0]))].sort())
+})
+
+test('each role gets from each of them what RBAC gives it, and outsiders learn nothing', async ({ team, cluster, signIn }) => {
+  test.slow()
+  const scene = await stage(team, cluster)
+  // The admin goes first, so that the others meet warm caches.
+  for (const role of ANYONE) {
+    const page = role === 'nobody' ? undefined : await signIn(role)
+    const cookies = (await page?.context().cookies()) ?? []
+    await page?.close()
+    const as = visitor(team.url, { cookie: cookies.map(({ name, value }) => `${name}=${value}`).join('; ') })
+    for (const [name, [allowed, attempt]] of Object.entries(TABLE)) {
+      // A cold page may be sent before its rows have come, so only a yes is waited for.
+      if (allowed.includes(role)) await expect.poll(() => attempt(as, scene), `${role}: ${name}`).toBe(true)
+      else expect.soft(await attempt(as, scene), `${role}: ${name}`).toBe(false)
+    }
+    if (READERS.includes(role)) continue
+    const secrets = Object.values(scene.secrets)
+    const leaks = as.exchanges.filter(({ sent, heard }) => secrets.some((one) => heard.includes(one) && !sent.includes(one)))
+    expect(leaks.map(({ sent }) => sent), role).toEqual([])
+  }
+  await Promise.all(scene.made.map((object) => cluster.delete(object).catch(() => {})))
+})
+
+test('revoked access ends on every topic of an open stream', async ({ team, cluster }) => {
+  const namespace = await cluster.namespace()
+  const app = await cluster.create(deployment(namespace, 'shop', { replicas: 0 }))
+  const user = await cluster.user(namespace, [{ apiGroups: ['apps', ''], resources: ['deployments', 'pods'], verbs: ['list', 'get', 'watch'] }])
+  const as = visitor(team.url, { authorization: `Bearer ${user.token}` })
+  await (await team.apiAs('platform-admin'))('/api/v1/changes', scale(app))
+  await as.call('/api/v1/requests', { intent: { ...scale(app), replicas: 2 }, reason: 'More.' })
+  const topics = [
+    ...['apps', 'pods', 'changes', 'requests'].map((type) => ({ type, namespace, count: 9 })),
+    { type: 'view', name: 'scaling', target: targetOf(app) },
+  ]
+  const showing = topics.map(() => false)
+  let revoked = false
+  for await (const { updates } of as.topics(...topics)) {
+    for (const { topic, value } of updates) showing[topic] = value !== undefined && value.total !== 0
+    if (revoked && !showing.includes(true)) break
+    if (!revoked && !showing.includes(false)) revoked = await user.revoke().then(() => true)
+  }
+  expect([revoked, showing]).toEqual([true, topics.map(() => false)])
+})
