@@ -57,7 +57,12 @@ function viewer({ url, token }: Server): { rows: PodRow[]; seen: Map<number, num
     },
   })
   const options = { headers: { authorization: `Bearer ${token}` }, agent: false }
-  const request = get(`${url}/api/stream?${new URLSearchParams({ topics })}`, options, (reply) => reply.setEncoding('utf8').on('data', parser.feed).on('error', () => {}))
+  const request = get(`${url}/api/stream?${new URLSearchParams({ topics })}`, options, (reply) =>
+    reply
+      .setEncoding('utf8')
+      .on('data', parser.feed)
+      .on('error', () => {}),
+  )
   return state
 }
 
@@ -69,7 +74,10 @@ async function measureViewers({ filler }: Rig, server: Server, probe: Probe): Pr
     return viewers.map(({ seen }) => seen.get(count)!)
   })
   const [ours, baseline] = [quantile(own, 0.95), quantile(theirs, 0.95)]
-  report(`${VIEWERS} viewers, p95`, `${ours} ms; kubectl ${baseline} ms`, { met: ours <= 2 * baseline, is: 'at most 2×' })
+  report(`${VIEWERS} viewers, p95`, `${ours} ms; kubectl ${baseline} ms`, {
+    met: ours <= 2 * baseline,
+    is: 'at most 2×',
+  })
 
   const stop = filler.churn(CHURN)
   await sleep(10_000)
@@ -80,7 +88,10 @@ async function measureViewers({ filler }: Rig, server: Server, probe: Probe): Pr
   const text = (rows: PodRow[]): string => rows.map(({ uid, status, restarts }) => uid + status + restarts).join()
   const right = viewers.filter(({ rows }) => text(rows) === text(fresh.slice(0, rows.length))).length
   const watches = await server.metric('trimtab_watches{kind="Pod"}')
-  report('  after 10 s of churn', `${right} right, on ${watches} pod watch`, { met: right === VIEWERS && watches === 1, is: 'all, on one' })
+  report('  after 10 s of churn', `${right} right, on ${watches} pod watch`, {
+    met: right === VIEWERS && watches === 1,
+    is: 'all, on one',
+  })
   for (const { leave } of viewers) leave()
 }
 
@@ -91,7 +102,11 @@ export function measureDelays(rig: Rig, server: Server, tab: Tab): Promise<void>
       const stop = rate ? rig.filler.churn(rate) : async () => 0
       const { own, theirs } = await probe(async (count) => [await tab.shown(new RegExp(`Running${count}`))])
       const target = { met: median(own) - median(theirs) <= 50, is: 'within 50 ms' }
-      report(`Change on screen, ${Math.round(await stop())} a second`, `${spread(own)}; kubectl ${spread(theirs)}`, target)
+      report(
+        `Change on screen, ${Math.round(await stop())} a second`,
+        `${spread(own)}; kubectl ${spread(theirs)}`,
+        target,
+      )
     }
     // The browser would only take the processor from the viewers' one process.
     const url = tab.page.url()

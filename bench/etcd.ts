@@ -31,7 +31,10 @@ export class Etcd {
   private call<Reply>(method: string, body: object): Promise<Reply> {
     return new Promise((resolve, reject) => {
       const outgoing = request(`${this.url}/v3/kv/${method}`, { method: 'POST', agent: this.agent }, (reply) => {
-        json(reply).then((answer) => (reply.statusCode === 200 ? resolve(answer as Reply) : reject(new Error(JSON.stringify(answer)))), reject)
+        json(reply).then(
+          (answer) => (reply.statusCode === 200 ? resolve(answer as Reply) : reject(new Error(JSON.stringify(answer)))),
+          reject,
+        )
       })
       outgoing.on('error', reject).end(JSON.stringify(body))
     })

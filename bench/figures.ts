@@ -32,5 +32,9 @@ export function report(measure: string, figure: string, target?: { met: boolean;
 /** Reports how many times sooner Trimtab is than kubectl, by their medians. */
 export function reportSooner(measure: string, own: number[], theirs: number[], atLeast?: number): void {
   const ratio = median(theirs) / median(own)
-  report(measure, `${spread(own)}, ${ratio.toFixed(1)}× sooner`, atLeast ? { met: ratio >= atLeast, is: `${atLeast}×` } : undefined)
+  report(
+    measure,
+    `${spread(own)}, ${ratio.toFixed(1)}× sooner`,
+    atLeast ? { met: ratio >= atLeast, is: `${atLeast}×` } : undefined,
+  )
 }

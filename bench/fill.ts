@@ -22,11 +22,18 @@ interface Place {
 }
 
 function appAt(index: number): Place {
-  return { namespace: `team-${String(index % NAMESPACES).padStart(3, '0')}`, app: `app-${String(index).padStart(5, '0')}`, suffix: '' }
+  return {
+    namespace: `team-${String(index % NAMESPACES).padStart(3, '0')}`,
+    app: `app-${String(index).padStart(5, '0')}`,
+    suffix: '',
+  }
 }
 
 export function podAt(index: number): Place & { name: string } {
-  const place = { ...appAt(Math.floor(index / PODS_AN_APP)), suffix: String(index % PODS_AN_APP).padStart(2, '0') + hash('md5', `${index}`).slice(0, 3) }
+  const place = {
+    ...appAt(Math.floor(index / PODS_AN_APP)),
+    suffix: String(index % PODS_AN_APP).padStart(2, '0') + hash('md5', `${index}`).slice(0, 3),
+  }
   return { ...place, name: podName(place.app, place.suffix) }
 }
 
@@ -50,7 +57,9 @@ export class Filler {
     for (let variety = 0; variety < VARIETIES; variety++) {
       this.moulds.pods.push(await this.mould('pods', podManifest(variety), podStatus(variety)))
       this.moulds.restarted.push(await this.mould('pods', podManifest(variety), podStatus(variety, 9)))
-      this.moulds.deployments.push(await this.mould('deployments', deploymentManifest(variety), deploymentStatus(variety)))
+      this.moulds.deployments.push(
+        await this.mould('deployments', deploymentManifest(variety), deploymentStatus(variety)),
+      )
     }
   }
 
@@ -60,7 +69,9 @@ export class Filler {
   }
 
   fillApps(count: number): Promise<void> {
-    return inParallel(0, count, (index) => this.put('deployments', appAt(index), appAt(index).app, this.moulds.deployments[index % VARIETIES]!))
+    return inParallel(0, count, (index) =>
+      this.put('deployments', appAt(index), appAt(index).app, this.moulds.deployments[index % VARIETIES]!),
+    )
   }
 
   /** Changes pods all over the cluster at a steady rate. Stopping it gives the rate that it reached. */
@@ -99,7 +110,11 @@ export class Filler {
 
   private put(plural: string, { namespace, app, suffix }: Place, name: string, { bytes, uid }: Mould): Promise<void> {
     const ownUid = hash('md5', name).replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')
-    const copy = bytes.replaceAll(MARKS.namespace, namespace).replaceAll(MARKS.app, app).replaceAll(MARKS.suffix, suffix).replaceAll(uid, ownUid)
+    const copy = bytes
+      .replaceAll(MARKS.namespace, namespace)
+      .replaceAll(MARKS.app, app)
+      .replaceAll(MARKS.suffix, suffix)
+      .replaceAll(uid, ownUid)
     return this.etcd.put(`/registry/${plural}/${namespace}/${name}`, copy)
   }
 

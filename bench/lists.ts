@@ -22,7 +22,8 @@ async function measureFilters({ filler, kubectl, runs }: Rig, tab: Tab, listed: 
     const { app } = podAt(filler.pods - 1 - 60 * run)
     return tab.filter(app, new RegExp(app)).finally(() => tab.filter('', first))
   })
-  const header = (title: string): string => `[...document.querySelectorAll('[role=columnheader] button')].find((b) => b.textContent === '${title}').click()`
+  const header = (title: string): string =>
+    `[...document.querySelectorAll('[role=columnheader] button')].find((b) => b.textContent === '${title}').click()`
   const sorted = await repeat(runs, async (run) => {
     // A filter that all pods pass, and that differs each time, so that no sorted list is reused.
     await tab.filter(`team${' '.repeat(run)}`, first)
@@ -41,12 +42,20 @@ async function measureFilters({ filler, kubectl, runs }: Rig, tab: Tab, listed: 
 }
 
 /** First row, filter, sort and memory at the cluster's present size. `more` runs while the server is warm. */
-export async function measureLists(rig: Rig, more: (server: Server, tab: Tab) => Promise<void>): Promise<() => Promise<void>> {
+export async function measureLists(
+  rig: Rig,
+  more: (server: Server, tab: Tab) => Promise<void>,
+): Promise<() => Promise<void>> {
   const { browser, filler, kubectl, runs } = rig
   const { pods } = filler
   const listed = await repeat(pods > LARGE ? 1 : runs, () => kubectl.time())
   report('kubectl get pods -A', spread(listed))
-  reportSooner('First row, cold server', await measureCold(rig, Math.min(runs, 3)), listed, pods >= 10_000 ? 1 : undefined)
+  reportSooner(
+    'First row, cold server',
+    await measureCold(rig, Math.min(runs, 3)),
+    listed,
+    pods >= 10_000 ? 1 : undefined,
+  )
 
   const server = await startServer(rig.kubeconfig)
   // Loads the page's code, and no pods.
@@ -69,13 +78,20 @@ export async function measureLists(rig: Rig, more: (server: Server, tab: Tab) =>
   report('Script for /pods', `${Math.round(script / 1000)} kB`, { met: script < 250_000, is: 'under 250 kB' })
   report('Tab’s heap', megabytes(tabHeap), { met: tabHeap < 30e6, is: 'under 30 MB' })
   const each = { met: held / pods <= 2000, is: 'at most 2 kB' }
-  report('Server’s heap above idle', `${megabytes(held)}, ${Math.round(held / pods)} B a pod`, pods >= 10_000 ? each : undefined)
+  report(
+    'Server’s heap above idle',
+    `${megabytes(held)}, ${Math.round(held / pods)} B a pod`,
+    pods >= 10_000 ? each : undefined,
+  )
   await more(server, tab)
   await tab.close()
 
   return async () => {
     await until(async () => (await server.metric('trimtab_watches{kind="Pod"}')) === 0, 1000)
-    report(`Server’s heap after ${pods.toLocaleString('en')} pods`, `${megabytes(await server.heap())} once the viewers left; idle was ${megabytes(idle)}`)
+    report(
+      `Server’s heap after ${pods.toLocaleString('en')} pods`,
+      `${megabytes(await server.heap())} once the viewers left; idle was ${megabytes(idle)}`,
+    )
     await server.stop()
   }
 }

@@ -10,7 +10,10 @@ function container(name: string, variety: number): object {
     name,
     image: `registry.example.com/platform/${name}:${variety}.4.${variety % 7}`,
     ports: [{ name: name.slice(0, 8), containerPort: 8080 + name.length }],
-    env: Array.from({ length: 4 + (variety % 13) }, (_, index) => ({ name: `SETTING_${index}`, value: `${MARKS.app}-value-${index * variety}` })),
+    env: Array.from({ length: 4 + (variety % 13) }, (_, index) => ({
+      name: `SETTING_${index}`,
+      value: `${MARKS.app}-value-${index * variety}`,
+    })),
     resources: { requests: { cpu: `${50 + variety}m`, memory: '128Mi' }, limits: { memory: '512Mi' } },
     readinessProbe: probe,
     livenessProbe: probe,
@@ -23,9 +26,16 @@ function namesOf(variety: number): string[] {
 }
 
 function template(variety: number): { metadata: { labels: Record<string, string> }; spec: object } {
-  const labels = { app: MARKS.app, tier: ['web', 'api', 'worker', 'db'][variety % 4]!, 'app.kubernetes.io/version': `${variety}.4` }
+  const labels = {
+    app: MARKS.app,
+    tier: ['web', 'api', 'worker', 'db'][variety % 4]!,
+    'app.kubernetes.io/version': `${variety}.4`,
+  }
   const volumes = [{ name: 'config', configMap: { name: MARKS.app } }]
-  return { metadata: { labels }, spec: { containers: namesOf(variety).map((name) => container(name, variety)), volumes } }
+  return {
+    metadata: { labels },
+    spec: { containers: namesOf(variety).map((name) => container(name, variety)), volumes },
+  }
 }
 
 /** One in sixteen crash-loops, and one in sixteen is still starting. */
@@ -44,7 +54,11 @@ export function podStatus(variety: number, restartCount = variety % 5): object {
   }))
   return {
     phase: reason === 'ContainerCreating' ? 'Pending' : 'Running',
-    conditions: types.map((type) => ({ type, status: reason && type.endsWith('Ready') ? 'False' : 'True', lastTransitionTime: time(variety) })),
+    conditions: types.map((type) => ({
+      type,
+      status: reason && type.endsWith('Ready') ? 'False' : 'True',
+      lastTransitionTime: time(variety),
+    })),
     hostIP: `192.0.2.${variety + 1}`,
     podIP: `198.51.100.${variety + 1}`,
     startTime: time(variety * 40),
@@ -58,7 +72,13 @@ export function podName(app: string, suffix: string): string {
 
 export function podManifest(variety: number): object {
   const { metadata, spec } = template(variety)
-  const owner = { apiVersion: 'apps/v1', kind: 'ReplicaSet', name: `${MARKS.app}-${HASH}`, uid: crypto.randomUUID(), controller: true }
+  const owner = {
+    apiVersion: 'apps/v1',
+    kind: 'ReplicaSet',
+    name: `${MARKS.app}-${HASH}`,
+    uid: crypto.randomUUID(),
+    controller: true,
+  }
   return {
     apiVersion: 'v1',
     kind: 'Pod',

@@ -11,14 +11,21 @@ const CHANGES = 10_000
 
 /** Copies one real change's record under other names. */
 async function fillHistory(server: Server, folder: string): Promise<void> {
-  const intent = { type: 'scale', target: { kind: 'Deployment', namespace: 'team-000', name: 'app-00000' }, replicas: 30 }
+  const intent = {
+    type: 'scale',
+    target: { kind: 'Deployment', namespace: 'team-000', name: 'app-00000' },
+    replicas: 30,
+  }
   const { id } = (await server.api('/api/v1/changes', { ...intent, replicas: 31 })).body
   await server.api('/api/v1/changes', intent)
   await sleep(1000)
   const record = { ...JSON.parse(readFileSync(join(folder, `${id}.json`), 'utf8')), state: 'done', runner: undefined }
   for (let index = 2; index < CHANGES; index++) {
     const copy = JSON.stringify({ ...record, id: `copy-${index}`, createdAt: new Date(Date.now() - index * 60_000) })
-    writeFileSync(join(folder, `copy-${index}.json`), copy.replaceAll('app-00000', `app-${String(index % APPS).padStart(5, '0')}`))
+    writeFileSync(
+      join(folder, `copy-${index}.json`),
+      copy.replaceAll('app-00000', `app-${String(index % APPS).padStart(5, '0')}`),
+    )
   }
 }
 

@@ -33,17 +33,26 @@ const browser = await chromium.launch({ executablePath: findBrowser() })
 try {
   const { kubeconfig } = sandbox
   const filler = new Filler(new Api(sandbox), new Etcd(dir))
-  const rig = { browser, filler, kubeconfig, dir, runs: Number(options.runs), kubectl: await kubectlFor(kubeconfig, join(dir, 'cache')) }
+  const rig = {
+    browser,
+    filler,
+    kubeconfig,
+    dir,
+    runs: Number(options.runs),
+    kubectl: await kubectlFor(kubeconfig, join(dir, 'cache')),
+  }
   console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, Chromium ${browser.version()}`)
   await filler.prepare()
   for (const pods of sizes) {
     await filler.fillPods(pods)
     console.log(`\n${pods.toLocaleString('en')} pods (load average ${loadavg()[0]?.toFixed(1)})`)
     const usual = pods === 10_000
-    const afterLeaving = wants('lists') && (await measureLists(rig, async (server, tab) => {
-      if (usual && wants('delays')) await measureDelays(rig, server, tab)
-      if (usual && Number(options.soak) > 0) await measureSoak(rig, tab, Number(options.soak))
-    }))
+    const afterLeaving =
+      wants('lists') &&
+      (await measureLists(rig, async (server, tab) => {
+        if (usual && wants('delays')) await measureDelays(rig, server, tab)
+        if (usual && Number(options.soak) > 0) await measureSoak(rig, tab, Number(options.soak))
+      }))
     // These fill the wait for the watches to close.
     if (pods === sizes[0] && wants('faults')) await measureFaults(rig)
     if (usual && wants('pages')) await measurePages(rig)

@@ -40,7 +40,9 @@ try {
   }, EDITS)
   const cpu = ((((await busySeconds()) - busyBefore) * 1000) / EDITS).toFixed(1)
   const [median, p95] = [0.5, 0.95].map((share) => times[Math.floor(EDITS * share)]!.toFixed(1))
-  console.log(`${EDITS} edits in Chromium ${browser.version()}: ${cpu} ms of main-thread CPU each; elapsed median ${median} ms, p95 ${p95} ms; a frame is 16.7 ms`)
+  console.log(
+    `${EDITS} edits in Chromium ${browser.version()}: ${cpu} ms of main-thread CPU each; elapsed median ${median} ms, p95 ${p95} ms; a frame is 16.7 ms`,
+  )
 } finally {
   await browser.close()
 }

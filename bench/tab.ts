@@ -37,7 +37,11 @@ export class Tab {
   }
 
   async says(word: string): Promise<void> {
-    await this.page.waitForFunction(`document.querySelector('[aria-label=Connection]')?.textContent === '${word}'`, null, { polling: 50 })
+    await this.page.waitForFunction(
+      `document.querySelector('[aria-label=Connection]')?.textContent === '${word}'`,
+      null,
+      { polling: 50 },
+    )
   }
 
   async counts(total: number): Promise<void> {
@@ -75,7 +79,9 @@ export class Tab {
   }
 
   scriptBytes(): Promise<number> {
-    return this.page.evaluate(`performance.getEntriesByType('resource').filter(({ name }) => /\\.js/.test(name)).reduce((sum, entry) => sum + entry.encodedBodySize, 0)`)
+    return this.page.evaluate(
+      `performance.getEntriesByType('resource').filter(({ name }) => /\\.js/.test(name)).reduce((sum, entry) => sum + entry.encodedBodySize, 0)`,
+    )
   }
 
   close(): Promise<void> {

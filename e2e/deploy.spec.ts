@@ -30,8 +30,13 @@ test('deploys from the catalogue, releases, rolls back and removes', async ({ pa
   await expect(review).not.toContainText('hunter2')
   expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([])
 
-  const [download] = await Promise.all([page.waitForEvent('download'), review.getByRole('link', { name: 'Download manifests' }).click()])
-  const files = parseAllDocuments(readFileSync(await download.path(), 'utf8'), { version: '1.1' }).map((document) => document.toJS())
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    review.getByRole('link', { name: 'Download manifests' }).click(),
+  ])
+  const files = parseAllDocuments(readFileSync(await download.path(), 'utf8'), { version: '1.1' }).map((document) =>
+    document.toJS(),
+  )
   expect(files.map(({ kind }) => kind)).toEqual(['Deployment', 'Service'])
   await applyReview(page, 'Deploy shop')
   await expectDone(page)

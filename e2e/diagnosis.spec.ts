@@ -42,7 +42,10 @@ const CAUSES = {
 
 test('each cause is found from the app’s page', async ({ page, cluster }) => {
   test.slow()
-  const container = { resources: { limits: { memory: '128Mi' } }, readinessProbe: { httpGet: { path: '/healthz', port: 8080 } } }
+  const container = {
+    resources: { limits: { memory: '128Mi' } },
+    readinessProbe: { httpGet: { path: '/healthz', port: 8080 } },
+  }
   const broken = await Promise.all(
     Object.entries(CAUSES).map(async ([fault, words]) => {
       const app =
@@ -71,7 +74,9 @@ test('a dialled fault groups its pods, and leads to the previous run’s log', a
   await expectAccessible(page, 'dialog')
   await page.getByRole('button', { name: 'Done', exact: true }).click()
   await expect(diagnosis.getByRole('article')).toContainText('2 pods')
-  await expect(page.getByRole('region', { name: 'Events' }).getByRole('listitem').filter({ hasText: 'BackOff' })).toContainText(/×\d+.*and 1 more/)
+  await expect(
+    page.getByRole('region', { name: 'Events' }).getByRole('listitem').filter({ hasText: 'BackOff' }),
+  ).toContainText(/×\d+.*and 1 more/)
   await expectAccessible(page, 'main')
 
   await diagnosis.getByRole('link', { name: 'Logs' }).click()
@@ -110,7 +115,10 @@ test('a tile opens its pod’s panel, which has its own link and works on a phon
   const { namespace, name } = pod.metadata
   await open(page, app)
   await page.getByRole('radio', { name: 'By node' }).check()
-  await page.getByRole('list', { name: `Pod tiles on ${pod.spec.nodeName}` }).getByRole('link').click()
+  await page
+    .getByRole('list', { name: `Pod tiles on ${pod.spec.nodeName}` })
+    .getByRole('link')
+    .click()
   const panel = page.getByRole('dialog', { name: `Pod ${name}` })
   await expect(panel.getByRole('group', { name: 'Memory' })).toContainText(/32Mi.*request 64Mi · no limit/)
   await expect(panel.getByRole('region', { name: 'Start' })).toContainText(/Ready\+\d/)
@@ -152,7 +160,10 @@ test('logs merge pods, follow new ones, and can be searched, paused and download
   await panel.getByRole('button', { name: 'Pause' }).click()
   await cluster.patch(app, { spec: { replicas: 3 } })
   await cluster.ready(app, 3)
-  const [download] = await Promise.all([page.waitForEvent('download'), panel.getByRole('button', { name: 'Download' }).click()])
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    panel.getByRole('button', { name: 'Download' }).click(),
+  ])
   expect(await readFile(await download.path(), 'utf8')).toMatch(/^(\S+Z web-\S+\/proxy Starting \S+\n){2}$/)
   await panel.getByRole('button', { name: 'Resume' }).click()
   await expect(log.locator('[data-index]')).toHaveCount(3)
@@ -162,7 +173,10 @@ test('logs merge pods, follow new ones, and can be searched, paused and download
       Object.defineProperty(document, 'hidden', { value, configurable: true })
       document.dispatchEvent(new Event('visibilitychange'))
     }, value)
-  await Promise.all([page.waitForEvent('requestfailed', (request) => request.url().includes('/api/logs')), setHidden(true)])
+  await Promise.all([
+    page.waitForEvent('requestfailed', (request) => request.url().includes('/api/logs')),
+    setHidden(true),
+  ])
   await cluster.patch(app, { spec: { replicas: 4 } })
   await setHidden(false)
   await expect(log.locator('[data-index]')).toHaveCount(4)

@@ -8,7 +8,8 @@ import { expect, test } from './support/test'
 
 const INGRESS = { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress' }
 const values = { image: 'registry.example.com/app:1', port: 8080, env: { KEY: 'not-for-the-history' } }
-const route = (ns: string) => manifest(ROUTE, ns, 'shop', { spec: { host: `${ns}.example.com`, to: { kind: 'Service', name: 'shop' } } })
+const route = (ns: string) =>
+  manifest(ROUTE, ns, 'shop', { spec: { host: `${ns}.example.com`, to: { kind: 'Service', name: 'shop' } } })
 
 /** Each kind of change: what it starts from, and the intent. `done` applies a change beforehand. */
 const KINDS = {
@@ -20,7 +21,11 @@ const KINDS = {
     const [pod] = await cluster.podsOf(await app(1))
     return { type: 'delete-pod', target: { kind: 'Pod', namespace: ns, name: pod.metadata.name } }
   },
-  'service-type': async ({ make, ns }) => ({ type: 'service-type', target: await make(service(ns, 'shop')), to: 'NodePort' }),
+  'service-type': async ({ make, ns }) => ({
+    type: 'service-type',
+    target: await make(service(ns, 'shop')),
+    to: 'NodePort',
+  }),
   'entry-point': async ({ make, ns }) => {
     await make(service(ns, 'shop'))
     return { type: 'entry-point', target: await make(route(ns)), to: 'Ingress' }
@@ -37,15 +42,22 @@ const KINDS = {
     await done({ type: 'deploy', namespace: ns, template: 'web-app', name: 'shop', values })
     return { type: 'remove', target: { ...DEPLOYMENT, namespace: ns, name: 'shop' } }
   },
-  undo: async ({ app, done }) => ({ type: 'undo', change: (await done({ type: 'scale', target: await app(), replicas: 1 })).id }),
+  undo: async ({ app, done }) => ({
+    type: 'undo',
+    change: (await done({ type: 'scale', target: await app(), replicas: 1 })).id,
+  }),
 }
 
-const isWrite = (ns: string, { method, url, body }: Seen) => method !== 'GET' && url.includes(`/${ns}/`) && !(url + body).includes('dryRun')
+const isWrite = (ns: string, { method, url, body }: Seen) =>
+  method !== 'GET' && url.includes(`/${ns}/`) && !(url + body).includes('dryRun')
 
 async function consented(api, intent) {
   const { body } = await api('/api/v1/changes?dryRun=true', intent)
   expect(body.error).toBeUndefined()
-  return { steps: body.steps.filter(({ verb }) => verb !== 'wait'), intent: { ...intent, accept: body.warnings.map(({ code }) => code) } }
+  return {
+    steps: body.steps.filter(({ verb }) => verb !== 'wait'),
+    intent: { ...intent, accept: body.warnings.map(({ code }) => code) },
+  }
 }
 
 async function prepare(kind: string, cluster: TestCluster, api) {
@@ -67,9 +79,16 @@ async function prepare(kind: string, cluster: TestCluster, api) {
 }
 
 /** Lets a change run up to a write, or just through it with the reply lost, and resolves once it hangs there. */
-function cut(proxy: FaultProxy, ns: string, object: { kind: string; name: string }, through: boolean, lifts: (() => void)[]) {
+function cut(
+  proxy: FaultProxy,
+  ns: string,
+  object: { kind: string; name: string },
+  through: boolean,
+  lifts: (() => void)[],
+) {
   const plural = object.kind.toLowerCase()
-  const isIt = (seen: Seen) => isWrite(ns, seen) && seen.path.includes(`/${plural}`) && (seen.url + seen.body).includes(object.name)
+  const isIt = (seen: Seen) =>
+    isWrite(ns, seen) && seen.path.includes(`/${plural}`) && (seen.url + seen.body).includes(object.name)
   return new Promise<void>((hangs) => {
     const hold = (match) => lifts.push(proxy.before(match, () => new Promise(() => hangs()), Infinity))
     if (through) proxy.loseReply((seen) => isIt(seen) && Boolean(hold(({ url }) => url.includes(`/${ns}/`))))
@@ -77,7 +96,11 @@ function cut(proxy: FaultProxy, ns: string, object: { kind: string; name: string
   })
 }
 
-test('kill -9 before or after any write of any kind of change leaves it interrupted, and Finish completes it', async ({ page, cluster, start }) => {
+test('kill -9 before or after any write of any kind of change leaves it interrupted, and Finish completes it', async ({
+  page,
+  cluster,
+  start,
+}) => {
   test.setTimeout(400_000)
   const stateDir = mkdtempSync(join(tmpdir(), 'trimtab-killed-'))
   const proxy = await startProxy(cluster.kubeconfig)
@@ -86,7 +109,12 @@ test('kill -9 before or after any write of any kind of change leaves it interrup
     Object.keys(KINDS).map(async (kind) => {
       const probe = await prepare(kind, cluster, first.api)
       const cuts = probe.steps.flatMap((_, index) => [false, true].map((through) => ({ index, through })))
-      return Promise.all(cuts.map(async (where, number) => ({ ...where, ...(number === 0 ? probe : await prepare(kind, cluster, first.api)) })))
+      return Promise.all(
+        cuts.map(async (where, number) => ({
+          ...where,
+          ...(number === 0 ? probe : await prepare(kind, cluster, first.api)),
+        })),
+      )
     }),
   ).then((groups) => groups.flat())
 
@@ -107,7 +135,8 @@ test('kill -9 before or after any write of any kind of change leaves it interrup
       const [change] = (await second.api(`/api/v1/changes?namespace=${ns}`)).body.changes
       expect(change?.state, `${kind}, write ${index}, through: ${through}`).toBe('interrupted')
       expect(JSON.stringify(change)).not.toContain(values.env.KEY)
-      if (kind.endsWith('entry-point')) expect([...(await cluster.list(ROUTE, ns)), ...(await cluster.list(INGRESS, ns))]).not.toEqual([])
+      if (kind.endsWith('entry-point'))
+        expect([...(await cluster.list(ROUTE, ns)), ...(await cluster.list(INGRESS, ns))]).not.toEqual([])
       return change
     }),
   )
@@ -122,12 +151,19 @@ test('kill -9 before or after any write of any kind of change leaves it interrup
       const { body: review } = await second.api(`${path}/finish?dryRun=true`, {})
       const reply = await second.api(`${path}/finish`, { accept: review.warnings?.map(({ code }) => code) })
       expect(reply.body.error, what).toBeUndefined()
-      await expect.poll(async () => (await second.api(path)).body, { message: what, timeout: 120_000 }).toMatchObject({ state: 'done' })
+      await expect
+        .poll(async () => (await second.api(path)).body, { message: what, timeout: 120_000 })
+        .toMatchObject({ state: 'done' })
       // Each step is in the record once, and what was written before the kill was not sent again.
       const written = (await second.api(path)).body.steps.filter(({ verb }) => verb !== 'wait')
-      expect(written.map(({ verb, object }) => [verb, object]), what).toEqual(steps.map(({ verb, object }) => [verb, object]))
-      if (kind === 'restart') expect((await cluster.get({ ...DEPLOYMENT, namespace: ns, name: 'shop' })).metadata.generation).toBe(2)
-      if (kind.endsWith('entry-point')) expect([(await cluster.list(ROUTE, ns)).length, (await cluster.list(INGRESS, ns)).length], what).toEqual([0, 1])
+      expect(
+        written.map(({ verb, object }) => [verb, object]),
+        what,
+      ).toEqual(steps.map(({ verb, object }) => [verb, object]))
+      if (kind === 'restart')
+        expect((await cluster.get({ ...DEPLOYMENT, namespace: ns, name: 'shop' })).metadata.generation).toBe(2)
+      if (kind.endsWith('entry-point'))
+        expect([(await cluster.list(ROUTE, ns)).length, (await cluster.list(INGRESS, ns)).length], what).toEqual([0, 1])
     }),
   )
   await Promise.all([second.stop(), proxy.close()])

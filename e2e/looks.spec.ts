@@ -35,12 +35,21 @@ const SCREENS: Record<string, [string, ((page: Page) => Promise<unknown>)?]> = {
   'a pod’s panel': ['/pods?pod=shop/cache-0', dialog],
   'the palette': ['/pods?q=nothing', (page) => page.keyboard.press('Control+k').then(() => dialog(page))],
   'the shortcuts': ['/pods?q=nothing', (page) => page.keyboard.press('?').then(() => dialog(page))],
-  'the sandbox’s details': ['/pods?q=nothing', (page) => page.getByRole('button', { name: 'Details' }).click().then(() => dialog(page))],
+  'the sandbox’s details': [
+    '/pods?q=nothing',
+    (page) =>
+      page
+        .getByRole('button', { name: 'Details' })
+        .click()
+        .then(() => dialog(page)),
+  ],
 }
 
 async function expectAccessible(page: Page, what: string) {
   const { violations } = await new AxeBuilder({ page }).withTags(WCAG).analyze()
-  const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`))
+  const found = violations.flatMap(({ id, nodes }) =>
+    nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
+  )
   expect.soft(found, what).toEqual([])
 }
 
@@ -55,7 +64,9 @@ for (const [name, [path, act]] of Object.entries(SCREENS)) {
     await page.emulateMedia({ colorScheme: 'dark' })
     await page.setViewportSize({ width: 390, height: 844 })
     await expectAccessible(page, 'dark and narrow')
-    const overflows = await page.locator('html, dialog > div').evaluateAll((boxes) => boxes.map((box) => box.clientWidth > 1 && box.scrollWidth > box.clientWidth))
+    const overflows = await page
+      .locator('html, dialog > div')
+      .evaluateAll((boxes) => boxes.map((box) => box.clientWidth > 1 && box.scrollWidth > box.clientWidth))
     expect(overflows).not.toContain(true)
   })
 }

@@ -121,7 +121,10 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   'GET /auth/sign-in': [ANYONE, answers('/auth/sign-in')],
   'GET /auth/callback': [ANYONE, answers('/auth/callback?code=x&state=y')],
   // From another site, so that nobody is signed out.
-  'POST /auth/sign-out': [[], async (as) => (await as.call('/auth/sign-out', {}, { origin: 'https://other.example' })).status !== 403],
+  'POST /auth/sign-out': [
+    [],
+    async (as) => (await as.call('/auth/sign-out', {}, { origin: 'https://other.example' })).status !== 403,
+  ],
   'GET /metrics': [SIGNED_IN, answers('/metrics')],
   'GET /api/v1/openapi.json': [SIGNED_IN, answers('/api/v1/openapi.json')],
   'GET /api/v1/templates': [SIGNED_IN, answers('/api/v1/templates')],
@@ -130,19 +133,32 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   'POST /api/v1/autoscalers/simulate': [SIGNED_IN, answers('/api/v1/autoscalers/simulate', load)],
   'GET /api/v1/apps': [READERS, shows('app', '/api/v1/apps')],
   'GET /api/v1/pods': [READERS, shows('pod', '/api/v1/pods')],
-  'GET /api/v1/pods?watch=true': [READERS, (as, { pod }) => hears(as.events('/api/v1/pods?watch=true&namespace=shop'), pod.name, (event) => event.reset)],
+  'GET /api/v1/pods?watch=true': [
+    READERS,
+    (as, { pod }) => hears(as.events('/api/v1/pods?watch=true&namespace=shop'), pod.name, (event) => event.reset),
+  ],
   'GET /api/v1/changes': [READERS, shows('change', '/api/v1/changes')],
   'GET /api/v1/changes/[id]': [READERS, shows('app', ({ secrets }) => `/api/v1/changes/${secrets.change}`)],
   'GET /api/v1/changes/export': [READERS, shows('app', '/api/v1/changes/export')],
   'POST /api/v1/changes': [EDITORS, scales((as, app) => as.call('/api/v1/changes', scale(app)))],
-  'POST /api/v1/changes/[id]/finish': [EDITORS, scales(async (as, app, stage) => as.call(`/api/v1/changes/${await interrupted(stage, app)}/finish`, {}))],
+  'POST /api/v1/changes/[id]/finish': [
+    EDITORS,
+    scales(async (as, app, stage) => as.call(`/api/v1/changes/${await interrupted(stage, app)}/finish`, {})),
+  ],
   'GET /api/v1/requests': [READERS, shows('request', '/api/v1/requests')],
   'POST /api/v1/requests': [READERS, requests((as, intent, reason) => as.call('/api/v1/requests', { intent, reason }))],
-  'POST /api/v1/requests/[id]/approve': [EDITORS, scales(async (as, app, { asked }) => as.call(`/api/v1/requests/${(await asked(app)).id}/approve`, {}))],
+  'POST /api/v1/requests/[id]/approve': [
+    EDITORS,
+    scales(async (as, app, { asked }) => as.call(`/api/v1/requests/${(await asked(app)).id}/approve`, {})),
+  ],
   'POST /api/v1/requests/[id]/reject': [EDITORS, closes((as, id) => as.call(`/api/v1/requests/${id}/reject`, {}))],
   // Only its maker may, and that is a ServiceAccount here.
   'POST /api/v1/requests/[id]/withdraw': [[], closes((as, id) => as.call(`/api/v1/requests/${id}/withdraw`, {}))],
-  'GET /api/logs': [READERS, (as, { target, pod }) => hears(as.events(`/api/logs?${new URLSearchParams(target)}`), pod.name, (event) => event.error)],
+  'GET /api/logs': [
+    READERS,
+    (as, { target, pod }) =>
+      hears(as.events(`/api/logs?${new URLSearchParams(target)}`), pod.name, (event) => event.error),
+  ],
   'GET /api/stream': [SIGNED_IN, async (as) => (await as.topic({ type: 'namespaces' })) !== ''],
 
   'page /sign-in': [ANYONE, answers('/sign-in')],
@@ -152,14 +168,24 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   'page /namespaces/[name]': [READERS, shows('app', '/namespaces/shop')],
   'page /changes': [READERS, shows('change', ({ target }) => `/changes?q=${target.name}`)],
   'page /requests': [READERS, shows('request', '/requests')],
-  'page /deploy': [EDITORS, async (as) => (await as.call('/deploy?namespace=shop')).text.includes('\\"may\\":\\"deploy\\"')],
+  'page /deploy': [
+    EDITORS,
+    async (as) => (await as.call('/deploy?namespace=shop')).text.includes('\\"may\\":\\"deploy\\"'),
+  ],
 
-  'action reviewAction': [READERS, async (as, { target }) => (await as.act('reviewAction', { intent: { type: 'scale', target, replicas: 2 } })).text.includes('from 1 to 2')],
+  'action reviewAction': [
+    READERS,
+    async (as, { target }) =>
+      (await as.act('reviewAction', { intent: { type: 'scale', target, replicas: 2 } })).text.includes('from 1 to 2'),
+  ],
   'action applyAction': [EDITORS, scales((as, app) => as.act('applyAction', { intent: scale(app) }, {}))],
   'action requestAction': [READERS, requests((as, intent, reason) => as.act('requestAction', intent, reason))],
   'action closeRequestAction': [EDITORS, closes((as, id) => as.act('closeRequestAction', id, 'rejected'))],
   // These replicas were not started with --sandbox.
-  'action turnDialAction': [[], async (as, { target }) => !(await as.act('turnDialAction', { target, dials: {} })).text.includes('"error"')],
+  'action turnDialAction': [
+    [],
+    async (as, { target }) => !(await as.act('turnDialAction', { target, dials: {} })).text.includes('"error"'),
+  ],
 
   'topic apps': [READERS, streams('app', { type: 'apps' })],
   'topic pods': [READERS, streams('pod', { type: 'pods', namespace: 'shop' })],
@@ -187,7 +213,11 @@ test('every route, page, action, topic and view has a row in the table', () => {
   expect(entrances().sort()).toEqual([...new Set(Object.keys(TABLE).map((name) => name.split('?')[0]))].sort())
 })
 
-test('each role gets from each of them what RBAC gives it, and outsiders learn nothing', async ({ team, cluster, signIn }) => {
+test('each role gets from each of them what RBAC gives it, and outsiders learn nothing', async ({
+  team,
+  cluster,
+  signIn,
+}) => {
   test.slow()
   const scene = await stage(team, cluster)
   // The admin goes first, so that the others meet warm caches.
@@ -203,8 +233,13 @@ test('each role gets from each of them what RBAC gives it, and outsiders learn n
     }
     if (READERS.includes(role)) continue
     const secrets = Object.values(scene.secrets)
-    const leaks = as.exchanges.filter(({ sent, heard }) => secrets.some((one) => heard.includes(one) && !sent.includes(one)))
-    expect(leaks.map(({ sent }) => sent), role).toEqual([])
+    const leaks = as.exchanges.filter(({ sent, heard }) =>
+      secrets.some((one) => heard.includes(one) && !sent.includes(one)),
+    )
+    expect(
+      leaks.map(({ sent }) => sent),
+      role,
+    ).toEqual([])
   }
   await Promise.all(scene.made.map((object) => cluster.delete(object).catch(() => {})))
 })
@@ -212,9 +247,13 @@ test('each role gets from each of them what RBAC gives it, and outsiders learn n
 test('revoked access ends on every topic of an open stream', async ({ team, cluster }) => {
   const namespace = await cluster.namespace()
   const app = await cluster.create(deployment(namespace, 'shop', { replicas: 0 }))
-  const user = await cluster.user(namespace, [{ apiGroups: ['apps', ''], resources: ['deployments', 'pods'], verbs: ['list', 'get', 'watch'] }])
+  const user = await cluster.user(namespace, [
+    { apiGroups: ['apps', ''], resources: ['deployments', 'pods'], verbs: ['list', 'get', 'watch'] },
+  ])
   const as = visitor(team.url, { authorization: `Bearer ${user.token}` })
-  await (await team.apiAs('platform-admin'))('/api/v1/changes', scale(app))
+  await (
+    await team.apiAs('platform-admin')
+  )('/api/v1/changes', scale(app))
   await as.call('/api/v1/requests', { intent: { ...scale(app), replicas: 2 }, reason: 'More.' })
   const topics = [
     ...['apps', 'pods', 'changes', 'requests'].map((type) => ({ type, namespace, count: 9 })),

@@ -18,13 +18,19 @@ async function request(page: Page, replicas: number, reason: string) {
   await page.getByRole('button', { name: 'Done', exact: true }).click()
 }
 
-test('a developer deploys, exposes and scales; a viewer requests; another team sees none of it', async ({ signIn, cluster }) => {
+test('a developer deploys, exposes and scales; a viewer requests; another team sees none of it', async ({
+  signIn,
+  cluster,
+}) => {
   test.slow()
   const name = fresh('till')
   const app = manifest(DEPLOYMENT, 'shop', name)
   const developer = await signIn('developer', '/deploy')
   await live(developer)
-  await expect(developer.getByRole('combobox', { name: 'Namespace' }).getByRole('option')).toHaveText(['shop', 'team-a'])
+  await expect(developer.getByRole('combobox', { name: 'Namespace' }).getByRole('option')).toHaveText([
+    'shop',
+    'team-a',
+  ])
   await developer.getByRole('button', { name: 'Web app' }).click()
   await developer.getByLabel('Name', { exact: true }).fill(name)
   await developer.getByLabel('Image').fill('registry.example.com/till:1.0')
@@ -71,7 +77,10 @@ test('a developer deploys, exposes and scales; a viewer requests; another team s
 
   await viewer.goto(`/changes?q=${name}`)
   await expect(viewer.getByRole('table', { name: 'Changes' })).toContainText('oidc:developer for oidc:viewer')
-  const [download] = await Promise.all([viewer.waitForEvent('download'), viewer.getByRole('link', { name: 'Export CSV' }).click()])
+  const [download] = await Promise.all([
+    viewer.waitForEvent('download'),
+    viewer.getByRole('link', { name: 'Export CSV' }).click(),
+  ])
   expect(readFileSync(await download.path(), 'utf8')).toContain(`"oidc:developer","oidc:viewer","'${reason}"`)
   await cluster.delete(app)
 })
@@ -105,7 +114,9 @@ test('two replicas that approve at once apply it once', async ({ team, cluster }
   const intent = { type: 'restart', target: { kind: 'Deployment', namespace: 'shop', name: app.metadata.name } }
   const { body } = await viewer('/api/v1/requests', { intent, reason: 'It hangs.' })
   const init = { method: 'POST', headers: { authorization: `Bearer ${await team.tokenOf('developer')}` } }
-  const replies = await Promise.all([...team.replicas, ...team.replicas].map(({ url }) => fetch(`${url}/api/v1/requests/${body.id}/approve`, init)))
+  const replies = await Promise.all(
+    [...team.replicas, ...team.replicas].map(({ url }) => fetch(`${url}/api/v1/requests/${body.id}/approve`, init)),
+  )
   expect(replies.map(({ status }) => status).sort()).toEqual([200, 409, 409, 409])
   const { changes } = (await viewer('/api/v1/changes')).body
   expect(changes.filter(({ subject }) => subject.name === app.metadata.name)).toHaveLength(1)

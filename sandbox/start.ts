@@ -34,7 +34,14 @@ export interface Sandbox extends Connection {
 
 /** Starts a local cluster under a supervisor process, which ends it when this process ends, however that happens. */
 export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
-  const { version = SANDBOX_VERSIONS[0], seed = true, pace = 'real', crds = [], standIns = true, controllers = true } = options
+  const {
+    version = SANDBOX_VERSIONS[0],
+    seed = true,
+    pace = 'real',
+    crds = [],
+    standIns = true,
+    controllers = true,
+  } = options
   if (!SANDBOX_VERSIONS.some((known) => known === version)) {
     const message = `The sandbox has no Kubernetes ${version}. Choose one of ${SANDBOX_VERSIONS.join(', ')}.`
     throw new Problem(400, 'sandbox-version', message)
@@ -60,7 +67,15 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     const message = `The sandbox stopped while it was starting. See ${join(dir, 'supervisor.log')}.`
     void ended.then(() => fail(new Problem(503, 'sandbox-failed', message)))
   })
-  supervisor.send({ dir, version, seed, pace, standIns, controllers, crds: crds.map((file) => resolve(file)) } satisfies Settings)
+  supervisor.send({
+    dir,
+    version,
+    seed,
+    pace,
+    standIns,
+    controllers,
+    crds: crds.map((file) => resolve(file)),
+  } satisfies Settings)
   try {
     return { ...(await ready), kubeconfig: join(dir, 'kubeconfig'), stop }
   } catch (error) {

@@ -33,7 +33,12 @@ const trimtab = await startTrimtab(['--sandbox'])
 const browser = await chromium.launch({ executablePath: findBrowser() })
 try {
   for (const [name, { path, colorScheme, stage }] of Object.entries(SHOTS)) {
-    const page = await browser.newPage({ viewport: { width: 1360, height: 960 }, deviceScaleFactor: 1.5, colorScheme, reducedMotion: 'reduce' })
+    const page = await browser.newPage({
+      viewport: { width: 1360, height: 960 },
+      deviceScaleFactor: 1.5,
+      colorScheme,
+      reducedMotion: 'reduce',
+    })
     page.setDefaultTimeout(120_000)
     await page.goto(`${trimtab.url}${path}?token=${trimtab.token}`)
     await page.getByRole('status', { name: 'Connection' }).getByText('Live').waitFor()

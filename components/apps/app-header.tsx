@@ -50,7 +50,9 @@ export function AppHeader({ view, onIntent }: { view: ScalingView; onIntent(inte
         {stopped && <Badge>Stopped</Badge>}
         {phase && <Badge>{phase}</Badge>}
         <span className="ml-auto flex items-center gap-2 text-xs">
-<span aria-hidden className="max-sm:hidden">Pod tiles</span>
+          <span aria-hidden className="max-sm:hidden">
+            Pod tiles
+          </span>
           <TileGrouping />
         </span>
       </div>

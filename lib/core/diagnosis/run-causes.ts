@@ -94,7 +94,10 @@ function exited(scene: PodScene, container: Container): Symptom | undefined {
   const restarts = status.restartCount > 0 ? ` It has restarted ${counted(status.restartCount, 'time')}.` : ''
   return {
     ...symptom,
-    evidence: [...symptom.evidence, `Its last run ended as ${exit.reason ?? 'Error'}, with code ${exit.exitCode}.${restarts}`],
+    evidence: [
+      ...symptom.evidence,
+      `Its last run ended as ${exit.reason ?? 'Error'}, with code ${exit.exitCode}.${restarts}`,
+    ],
     since: status.restartCount <= 1 ? endedAt : (backOff?.firstAt ?? createdAt(pod)),
     endedAt: past ? endedAt : undefined,
     run: { pod: pod.metadata.name, container: name, previous: !status.state?.terminated },

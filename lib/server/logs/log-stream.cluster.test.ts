@@ -31,14 +31,16 @@ async function open(token: string, { kind, metadata: { namespace, name } }, choi
   const messages: LogMessage[] = []
   const ended = (async () => {
     if (!response.ok) return
-    for await (const event of response.body as any) messages.push(JSON.parse(Buffer.from(event).toString().split('data: ')[1]))
+    for await (const event of response.body as any)
+      messages.push(JSON.parse(Buffer.from(event).toString().split('data: ')[1]))
   })()
   return {
     response,
     messages,
     ended,
     status: () => messages.findLast(({ status }) => status)?.status,
-    lines: () => messages.flatMap(({ batches }) => batches).flatMap(({ pod, lines }) => lines.map((line) => ({ pod, ...line }))),
+    lines: () =>
+      messages.flatMap(({ batches }) => batches).flatMap(({ pod, lines }) => lines.map((line) => ({ pod, ...line }))),
   }
 }
 
@@ -73,7 +75,10 @@ test('a flood is cut down, and what was lost is said', async () => {
 
 test('follows no more containers than the limit, and counts the rest', async () => {
   const namespace = await cluster.namespace('logs')
-  const containers = Array.from({ length: LOG_LIMITS.containers + 2 }, (_, n) => ({ name: `c${n}`, image: 'example.com/app:1' }))
+  const containers = Array.from({ length: LOG_LIMITS.containers + 2 }, (_, n) => ({
+    name: `c${n}`,
+    image: 'example.com/app:1',
+  }))
   const crowded = await cluster.create(pod(namespace, 'crowded', { podSpec: { containers } }))
   const { token } = await reader(namespace)
   const all = await open(token, crowded)
