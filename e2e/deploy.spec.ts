@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import AxeBuilder from '@axe-core/playwright'
 import { parseAllDocuments } from 'yaml'
 import { DEPLOYMENT, eventually, manifest, quota } from '../test/cluster'
-import { applyReview, expectDone } from './review-steps'
+import { acceptReview, expectDone } from './support/pages'
 import { expect, test } from './support/test'
 
 test('deploys from the catalogue, releases, rolls back and removes', async ({ page, cluster }) => {
@@ -38,7 +38,7 @@ test('deploys from the catalogue, releases, rolls back and removes', async ({ pa
     document.toJS(),
   )
   expect(files.map(({ kind }) => kind)).toEqual(['Deployment', 'Service'])
-  await applyReview(page, 'Deploy shop')
+  await acceptReview(page, 'Deploy shop')
   await expectDone(page)
   expect(await container()).toMatchObject(files[0].spec.template.spec.containers[0])
 
@@ -46,19 +46,19 @@ test('deploys from the catalogue, releases, rolls back and removes', async ({ pa
   const release = page.getByRole('region', { name: 'Release' })
   await release.getByLabel('Image').fill('registry.example.com/shop:2.0')
   await release.getByRole('button', { name: 'Unset DEBUG' }).click()
-  await applyReview(release, 'shop:2.0 and unset DEBUG')
+  await acceptReview(release, 'shop:2.0 and unset DEBUG')
   await expectDone(release)
   expect(await container()).toMatchObject({ image: 'registry.example.com/shop:2.0', env: [{ name: 'TOKEN' }] })
   await release.getByRole('button', { name: 'Dismiss' }).click()
   await release.getByRole('button', { name: 'Roll back to revision 1' }).click()
-  await applyReview(release, 'back to revision 1')
+  await acceptReview(release, 'back to revision 1')
   await expectDone(release)
   await expect(release.getByLabel('Image')).toHaveValue('registry.example.com/shop:1.0')
   expect(await page.content()).not.toContain('hunter2')
   expect((await new AxeBuilder({ page }).include('#release').analyze()).violations).toEqual([])
 
   await release.getByRole('button', { name: 'Remove' }).click()
-  await applyReview(page.getByRole('dialog'), 'Remove shop')
+  await acceptReview(page.getByRole('dialog'), 'Remove shop')
   await page.waitForURL(`**/namespaces/${ns}?*`)
   await expectDone(page.getByRole('dialog'))
   await page.keyboard.press('Escape')

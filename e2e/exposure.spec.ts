@@ -2,6 +2,7 @@ import AxeBuilder from '@axe-core/playwright'
 import type { Locator, Page } from '@playwright/test'
 import { awx, deployment, eventually, manifest, NOOBAA, service, STORAGE_CLUSTER, TOWER } from '../test/cluster'
 import { CERTIFICATE, gateway, hostIn, ingress, ingressPath, KEY, leaksKey, route, tlsSecret } from '../test/exposure'
+import { acceptReview, expectDone } from './support/pages'
 import { expect, test } from './support/test'
 
 async function open(page: Page, { kind, metadata: { namespace, name } }, section = 'Exposure') {
@@ -15,13 +16,8 @@ const choose = (scope: Locator, name: string) => scope.getByRole('radio', { name
 
 /** Consents to whatever the review asks, applies it, and waits until the change is done. */
 async function apply(scope: Locator, says: string | RegExp) {
-  const review = scope.getByRole('form', { name: 'Review' })
-  await expect(review).toContainText(says)
-  await expect(review).toHaveAttribute('aria-busy', 'false')
-  for (const box of await review.getByRole('checkbox').all()) await box.check()
-  await review.getByRole('button', { name: 'Apply' }).click()
-  await expect(review).toBeHidden()
-  await expect(scope.getByRole('status', { name: 'Change' })).toContainText(/^done/i, { timeout: 90_000 })
+  await acceptReview(scope, says)
+  await expectDone(scope)
 }
 
 async function undo(scope: Locator) {

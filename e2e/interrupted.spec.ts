@@ -2,11 +2,11 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { awx, DEPLOYMENT, deployment, eventually, manifest, ROUTE, service, type TestCluster } from '../test/cluster'
+import { INGRESS } from '../test/exposure'
 import { type FaultProxy, type Seen, startProxy } from '../test/proxy'
 import { applyReview, open } from './support/pages'
 import { expect, test } from './support/test'
 
-const INGRESS = { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress' }
 const values = { image: 'registry.example.com/app:1', port: 8080, env: { KEY: 'not-for-the-history' } }
 const route = (ns: string) =>
   manifest(ROUTE, ns, 'shop', { spec: { host: `${ns}.example.com`, to: { kind: 'Service', name: 'shop' } } })

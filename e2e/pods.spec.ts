@@ -1,3 +1,6 @@
+import { readFileSync, writeFileSync } from 'node:fs'
+import { delimiter } from 'node:path'
+import { parse, stringify } from 'yaml'
 import { deployment, eventually, pod } from '../test/cluster'
 import { startProxy } from '../test/proxy'
 import { applyReview, connectionOf, open, rowsOf } from './support/pages'
@@ -124,6 +127,47 @@ test('the page says when it is stale, and is right again afterwards', async ({ p
   // An open stream must not keep it alive.
   expect(await trimtab.stop()).toBe(0)
   await proxy.close()
+})
+
+test('switching cluster shows the other’s pods, and an unreachable one says so', async ({ page, cluster, start }) => {
+  const [ns, other] = await Promise.all([cluster.namespace(), cluster.namespace()])
+  await Promise.all([ns, other].map((name) => cluster.create(pod(name, `in-${name}`, { frozen: true }))))
+  const rules = [{ apiGroups: [''], resources: ['pods'], verbs: ['get', 'list', 'watch'] }]
+  const [staging, production] = await Promise.all([ns, other].map((name) => cluster.user(name, rules)))
+  const away = await startProxy(cluster.kubeconfig)
+  away.down()
+  const odd = 'arn:aws:eks:eu-west-1:1/prod & co'
+  const files = Object.entries({ staging, [odd]: production, away }).map(([name, { kubeconfig }], index) => {
+    const { clusters, users, contexts } = parse(readFileSync(kubeconfig, 'utf8'))
+    const file = test.info().outputPath(`kubeconfig-${index}`)
+    const renamed = {
+      'current-context': name,
+      clusters: [{ ...clusters[0], name }],
+      users: [{ ...users[0], name }],
+      contexts: [{ name, context: { ...contexts[0].context, cluster: name, user: name } }],
+    }
+    writeFileSync(file, stringify(renamed))
+    return file
+  })
+  const trimtab = await start([], { env: { KUBECONFIG: files.join(delimiter) } })
+  async function switchTo(name: string) {
+    await page.getByRole('button', { name: /^Cluster:/ }).click()
+    await page.getByRole('option', { name }).click()
+    await expect(page.getByRole('button', { name: `Cluster: ${name}` })).toBeVisible()
+  }
+
+  await open(page, `${trimtab.url}/pods?token=${trimtab.token}`)
+  await expect(rowsOf(page, 'Pods')).toHaveText([new RegExp(`in-${ns}`)])
+  await switchTo(odd)
+  await expect(connectionOf(page)).toHaveText('Live')
+  await expect(rowsOf(page, 'Pods')).toHaveText([new RegExp(`in-${other}`)])
+  await page.getByRole('link', { name: 'Changes' }).click()
+  await expect(page).toHaveURL((url) => url.pathname === '/changes' && url.searchParams.get('cluster') === odd)
+  await page.getByRole('link', { name: 'Pods' }).click()
+  await expect(page).toHaveURL(/pods/)
+  await switchTo('away')
+  await expect(page.getByRole('main')).toContainText('Cannot reach cluster "away"')
+  await away.close()
 })
 
 test('a user of one namespace who may only scale can do exactly that', async ({ page, cluster, start }) => {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import AxeBuilder from '@axe-core/playwright'
 import type { Page } from '@playwright/test'
 import { deployment, DEPLOYMENT, manifest, ROUTE } from '../test/cluster'
-import { applyReview, expectDone } from './review-steps'
+import { acceptReview, expectDone } from './support/pages'
 import { chooseAccount, expect, test } from './support/team'
 
 const live = (page: Page) => expect(page.getByText('Live', { exact: true })).toBeVisible()
@@ -35,17 +35,17 @@ test('a developer deploys, exposes and scales; a viewer requests; another team s
   await developer.getByLabel('Name', { exact: true }).fill(name)
   await developer.getByLabel('Image').fill('registry.example.com/till:1.0')
   await developer.getByRole('button', { name: 'Review' }).click()
-  await applyReview(developer, `Deploy ${name} in shop`)
+  await acceptReview(developer, `Deploy ${name} in shop`)
   await expectDone(developer)
   await developer.getByRole('link', { name: `Open ${name}` }).click()
 
   const exposure = developer.getByRole('region', { name: 'Exposure' })
   await exposure.getByRole('radio', { name: 'Route', exact: true }).check()
-  await applyReview(exposure, 'Add a Route')
+  await acceptReview(exposure, 'Add a Route')
   await expectDone(exposure)
   expect((await cluster.get(manifest(ROUTE, 'shop', name))).spec.to.name).toBe(name)
   await developer.getByRole('slider', { name: 'Replicas' }).fill('2')
-  await applyReview(developer.getByRole('region', { name: 'Scaling', exact: true }), 'from 1 to 2')
+  await acceptReview(developer.getByRole('region', { name: 'Scaling', exact: true }), 'from 1 to 2')
   await cluster.ready(app, 2)
 
   const viewer = await signIn('viewer', `/apps/shop/deployment/${name}`)
@@ -71,7 +71,7 @@ test('a developer deploys, exposes and scales; a viewer requests; another team s
   expect((await new AxeBuilder({ page: developer }).analyze()).violations).toEqual([])
   expect((await cluster.get(app)).spec.replicas).toBe(2)
   await card.getByRole('button', { name: 'Review' }).click()
-  await applyReview(developer.getByRole('dialog'), 'from 2 to 3')
+  await acceptReview(developer.getByRole('dialog'), 'from 2 to 3')
   await expectDone(developer.getByRole('dialog'))
   await cluster.ready(app, 3)
 

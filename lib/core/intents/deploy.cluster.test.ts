@@ -135,6 +135,18 @@ test.concurrent(
   },
 )
 
+test.concurrent('the review of a delete outlasts a controller’s annotation, but not a new spec', async () => {
+  const ns = await cluster.namespace()
+  await portal.change(deploy(ns))
+  const removal = { type: 'remove', target: targetOf(shop(DEPLOYMENT, ns)) }
+  const hashNow = async () => (await portal.review(removal)).reviewHash
+  const reviewed = await hashNow()
+  await cluster.patch(shop(DEPLOYMENT, ns), { metadata: { annotations: { 'example.com/seen': 'now' } } })
+  expect(await hashNow()).toBe(reviewed)
+  await cluster.patch(shop(DEPLOYMENT, ns), { spec: { minReadySeconds: 1 } })
+  expect(await hashNow()).not.toBe(reviewed)
+})
+
 test.concurrent.each(['finished', 'undone'])('a deploy that fails halfway can be %s', async (ending) => {
   const ns = await cluster.namespace()
   const proxy = await startProxy(cluster.kubeconfig)

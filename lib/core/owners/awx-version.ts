@@ -1,5 +1,5 @@
-import coerce from 'semver/functions/coerce'
-import gte from 'semver/functions/gte'
+import coerce from 'semver/functions/coerce.js'
+import gte from 'semver/functions/gte.js'
 import type { Facts } from '@/lib/core/kube/facts'
 import { valueAt } from '@/lib/core/kube/pointer'
 import { type Awx, awxDeployment } from './awx-resource'

@@ -34,7 +34,8 @@ function hashOf({ subject, recordSteps }: Prepared, warnings: Warning[]): string
     verb,
     object,
     uid,
-    fields: fields.filter(({ path }) => path !== RESTARTED_AT),
+    // Controllers keep their notes in annotations, which go with a deleted object anyway.
+    fields: fields.filter(({ path }) => path !== (verb === 'delete' ? '/metadata/annotations' : RESTARTED_AT)),
   }))
   const warned = new Set(warnings.map(({ code, message, needsConsent }) => (needsConsent ? code + message : code)))
   return hash('sha256', JSON.stringify([subject.metadata.uid, steps, [...warned].sort()])).slice(0, 32)
