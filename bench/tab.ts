@@ -37,11 +37,8 @@ export class Tab {
   }
 
   async says(word: string): Promise<void> {
-    await this.page.waitForFunction(
-      `document.querySelector('[aria-label=Connection]')?.textContent === '${word}'`,
-      null,
-      { polling: 50 },
-    )
+    const said = (wanted: string): boolean => document.querySelector('[aria-label=Connection]')?.textContent === wanted
+    await this.page.waitForFunction(said, word, { polling: 50 })
   }
 
   async counts(total: number): Promise<void> {
@@ -52,7 +49,7 @@ export class Tab {
   /** Runs `action` in the page, and times it until the first row matches. */
   time(action: string, firstRow: RegExp): Promise<number> {
     return this.page.evaluate(`(async () => {
-      const began = performance.now()
+      const began = performance.now();
       ${action}
       await whenShown((text) => ${firstRow}.test(text))
       return performance.now() - began

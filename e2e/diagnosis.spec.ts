@@ -114,7 +114,7 @@ test('a tile opens its pod’s panel, which has its own link and works on a phon
   const [pod] = await cluster.podsOf(app)
   const { namespace, name } = pod.metadata
   await open(page, app)
-  await page.getByRole('radio', { name: 'By node' }).check()
+  await page.getByRole('radio', { name: 'By node' }).click()
   await page
     .getByRole('list', { name: `Pod tiles on ${pod.spec.nodeName}` })
     .getByRole('link')

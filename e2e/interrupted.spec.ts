@@ -142,7 +142,7 @@ test('kill -9 before or after any write of any kind of change leaves it interrup
   )
 
   await open(page, `${second.url}/changes?change=${changes[0].id}&token=${second.token}`)
-  await page.getByRole('button', { name: 'Finish' }).click()
+  await page.getByRole('button', { name: 'Finish', exact: true }).click()
   await applyReview(page, 'Scale Deployment shop from 0 to 1.')
 
   await Promise.all(

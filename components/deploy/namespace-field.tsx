@@ -20,7 +20,7 @@ export function NamespaceField({
       href={useHref()(`/namespaces/${encodeURIComponent(namespace)}`)}
       prefetch={false}
       target="_blank"
-      className="underline hover:text-ink"
+      className="inline-block py-1 underline hover:text-ink"
     >
       Its quota and apps
     </Link>
