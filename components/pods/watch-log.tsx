@@ -13,7 +13,7 @@ import { type Transition, watchLines } from '@/lib/core/pods/transitions'
 
 const Line = memo(function Line({ line: { at, pod, deleted } }: { line: Transition }): ReactNode {
   return (
-    <p className="grid grid-cols-[auto_minmax(0,1fr)_auto_7rem] gap-x-2.5">
+    <p className="grid h-5 [content-visibility:auto] grid-cols-[auto_minmax(0,1fr)_auto_7rem] gap-x-2.5">
       <span className="text-muted">{clockTime(at)} </span>
       {/* The end of a pod's name is what tells it from its siblings. */}
       <span dir="rtl" title={`${pod.namespace}/${pod.name}`} className="truncate text-left">

@@ -60,17 +60,19 @@ function PlainRow<Row>({ row, index, columns, grid, top, height, signature }: Pr
   useEffect(() => {
     if (drawn.current === signature) return
     drawn.current = signature
-    element.current?.animate(
-      { backgroundColor: ['var(--color-accent-soft)', 'transparent'] },
-      { duration: 1400, easing: 'ease-in' },
-    )
+    // Opacity, unlike a colour, fades without the page being painted again in each frame.
+    element.current?.animate({ opacity: [1, 0] }, { duration: 1400, easing: 'ease-in', pseudoElement: '::before' })
   }, [signature])
   return (
     <div
       ref={element}
       role="row"
       aria-rowindex={index + 2}
-      className={clsx('group absolute inset-x-0 grid items-center gap-x-3 border-b px-3 hover:bg-raised', grid)}
+      className={clsx(
+        'group absolute inset-x-0 isolate grid items-center gap-x-3 border-b px-3 hover:bg-raised',
+        'before:absolute before:inset-0 before:-z-10 before:bg-accent-soft before:opacity-0',
+        grid,
+      )}
       style={{ top, height }}
     >
       {columns.map(({ title, className, cell }) => (

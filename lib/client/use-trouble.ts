@@ -12,15 +12,14 @@ function show(failing: number): void {
 
 /** Puts a page's trouble in its tab's title and icon. */
 export function useTrouble(failing = 0): void {
+  // Only on leaving: each swap of the icon makes the browser fetch it again.
+  useEffect(() => () => show(0), [])
   useEffect(() => {
-    if (failing === 0) return
     show(failing)
+    if (failing === 0) return
     // Next writes the title again whenever the route's metadata arrives.
     const observer = new MutationObserver(() => show(failing))
     observer.observe(document.head, { childList: true, subtree: true, characterData: true })
-    return () => {
-      observer.disconnect()
-      show(0)
-    }
+    return () => observer.disconnect()
   }, [failing])
 }

@@ -1,4 +1,5 @@
 import { dequal } from 'dequal'
+import { isRecord } from '@/lib/core/kube/pointer'
 import type { Row } from '@/lib/core/kube/row'
 import { type Topic, topicSchema } from '@/lib/core/live/topics'
 import { diffRows, type LiveStatus, type Message, rowsOf, topicKey, type Update } from '@/lib/core/live/wire'
@@ -23,13 +24,25 @@ function withoutLabels(row: object): object {
   return rest
 }
 
-function updateOf(topic: number, sent: Result<unknown> | undefined, now: Result<unknown>): Update | undefined {
+function updateOf(sent: Result<unknown> | undefined, now: Result<unknown>): Omit<Update, 'topic'> | undefined {
   const [before, rows] = [rowsOf(sent?.value), rowsOf(now.value)]
-  if (!rows) return sent && dequal(sent, now) ? undefined : { topic, ...now }
+  if (!rows) return sent && dequal(sent, now) ? undefined : now
   const value = { ...(now.value as object), rows: undefined }
   const same = before?.length === rows.length && rows.every((row, index) => row === before[index])
   if (same && dequal(value, { ...(sent?.value as object), rows: undefined })) return undefined
-  return { topic, value, patch: diffRows(before ?? [], rows).map(withoutLabels) }
+  return { value, patch: diffRows(before ?? [], rows).map(withoutLabels) }
+}
+
+const knownUpdates = new WeakMap<object, WeakMap<object, ReturnType<typeof updateOf>>>()
+
+/** Viewers in step go from the same value to the same value, so the way between them is worked out once. */
+function sharedUpdateOf(sent: Result<unknown> | undefined, now: Result<unknown>): ReturnType<typeof updateOf> {
+  const [from, to] = [sent?.value, now.value]
+  if (!isRecord(from) || !isRecord(to)) return updateOf(sent, now)
+  if (from === to) return undefined
+  const known = knownUpdates.get(to) ?? new WeakMap()
+  if (!known.has(from)) knownUpdates.set(to, known.set(from, updateOf(sent, now)))
+  return known.get(from)
 }
 
 /** The one stream of a tab. */
@@ -44,9 +57,9 @@ export function pageStream(request: Request, caller: Caller, topics: unknown[]):
       take(beat) {
         const updates = subscriptions.flatMap((subscription, topic) => {
           const now = subscription.read()
-          const update = now && updateOf(topic, sent[topic], now)
-          if (update) sent[topic] = now
-          return update ?? []
+          const update = now && sharedUpdateOf(sent[topic], now)
+          if (now) sent[topic] = now
+          return update ? ({ topic, ...update } as Update) : []
         })
         const status = combinedStatus(subscriptions.map((subscription) => subscription.status()))
         if (!beat && updates.length === 0 && dequal(status, sentStatus)) return ''

@@ -12,6 +12,9 @@ import { mayNotList, type Scope, scopeOf } from './scope'
 import { Source } from './source'
 
 const LOG_LINES = 200
+/** Counts and log lines are read at a glance, so they go out in batches and leave the way clear for rows on screen. */
+const BATCH_MS = 250
+const MAX_WINDOWS = 1000
 
 interface PodQuery extends PodFilter {
   health?: Health
@@ -22,6 +25,7 @@ abstract class PodState extends SharedState {
   readonly source: Source<PodRow>
   readonly lingerMs: number
   protected readonly matches: (row: PodRow) => boolean
+  private batch?: NodeJS.Timeout
 
   constructor(watcher: Caller, scope: Scope, filter: PodFilter) {
     super()
@@ -30,7 +34,7 @@ abstract class PodState extends SharedState {
     this.lingerMs = filter.text || filter.selector ? 5000 : 30_000
     this.source = new Source(watcher, scope, {
       row: (before, after) => before !== after && this.change(before, after),
-      status: () => this.wake(),
+      status: () => this.publish(),
     })
   }
 
@@ -39,16 +43,27 @@ abstract class PodState extends SharedState {
   }
 
   close(): void {
+    clearTimeout(this.batch)
     this.source.close()
   }
 
+  protected publishSoon(): void {
+    this.batch ??= setTimeout(() => {
+      this.batch = undefined
+      this.publish()
+    }, BATCH_MS)
+  }
+
+  protected abstract publish(): void
   protected abstract change(before: PodRow | undefined, after: PodRow | undefined): void
 }
 
 /** The pods that pass a filter, in order. Sorted once; each change then costs a binary search. */
 class Selection extends PodState {
   readonly rows: PodRow[]
-  readonly counts: Record<Health, number> = { failing: 0, progressing: 0, ok: 0, done: 0 }
+  /** The windows that have been read since the rows last changed. Their viewers share one value each. */
+  private readonly windows = new Map<string, TopicValues['pods']>()
+  private readonly counts: Record<Health, number> = { failing: 0, progressing: 0, ok: 0, done: 0 }
   private readonly health?: Health
   private readonly order: (a: PodRow, b: PodRow) => number
 
@@ -60,14 +75,34 @@ class Selection extends PodState {
   }
 
   protected change(before: PodRow | undefined, after: PodRow | undefined): void {
+    if (!(before && this.matches(before)) && !(after && this.matches(after))) return
     const from = before && this.count(before, -1) ? this.placeOf(before) : undefined
     const stays = after && this.count(after, 1)
-    if (from !== undefined && stays && this.order(before!, after) === 0) this.rows[from] = after
-    else {
+    if (from !== undefined && stays && this.order(before!, after) === 0) {
+      this.rows[from] = after
+      if (![...this.windows.values()].some(({ rows }) => rows.includes(before!))) return this.publishSoon()
+    } else {
       if (from !== undefined) this.rows.splice(from, 1)
       if (stays) this.rows.splice(this.placeOf(after), 0, after)
     }
-    if ((before && this.matches(before)) || (after && this.matches(after))) this.wake()
+    this.publish()
+  }
+
+  protected publish(): void {
+    this.windows.clear()
+    this.wake()
+  }
+
+  window(topic: TopicOf<'pods'>): TopicValues['pods'] {
+    const key = `${topic.from} ${topic.count} ${topic.descending}`
+    if (this.windows.size > MAX_WINDOWS) this.windows.clear()
+    if (!this.windows.has(key))
+      this.windows.set(key, {
+        ...windowOf(this.rows, topic),
+        counts: { ...this.counts },
+        loading: this.source.loading(),
+      })
+    return this.windows.get(key)!
   }
 
   /** Counts a row that passes the filter, and says whether it is of the wanted health too. */
@@ -90,7 +125,8 @@ class Selection extends PodState {
 
 /** The latest transitions. Its ids differ from any other log's, since a tab may move between replicas. */
 class TransitionLog extends PodState {
-  readonly lines: Transition[] = []
+  published: TopicValues['transitions'] = { rows: [] }
+  private readonly lines: Transition[] = []
   private readonly prefix = crypto.randomUUID().slice(0, 8)
   private written = 0
 
@@ -100,6 +136,11 @@ class TransitionLog extends PodState {
     const { labels, ...pod } = row
     this.lines.push({ id: `${this.prefix}-${this.written++}`, at: Date.now(), pod, deleted: after ? undefined : true })
     if (this.lines.length > LOG_LINES) this.lines.shift()
+    this.publishSoon()
+  }
+
+  protected publish(): void {
+    this.published = { rows: [...this.lines] }
     this.wake()
   }
 }
@@ -118,12 +159,11 @@ export async function grantPods(caller: Caller, topic: TopicOf<'pods'>): Promise
   return sharedGrant(
     JSON.stringify(['pods', watcher.key, scope, query]),
     () => new Selection(watcher, scope, query),
-    ({ source, rows, counts }) => {
-      const [failure, loading] = [source.failure(), source.loading()]
+    (selection) => {
+      const { source, rows } = selection
+      const failure = source.failure()
       if (failure) throw failure
-      return loading?.loaded === 0 && rows.length === 0
-        ? undefined
-        : { ...windowOf(rows, topic), counts: { ...counts }, loading }
+      return source.loading()?.loaded === 0 && rows.length === 0 ? undefined : selection.window(topic)
     },
   )
 }
@@ -137,6 +177,6 @@ export async function grantTransitions(
   return sharedGrant(
     JSON.stringify([watcher.key, scope, topic]),
     () => new TransitionLog(watcher, scope, topic),
-    ({ lines }) => ({ rows: [...lines] }),
+    ({ published }) => published,
   )
 }
