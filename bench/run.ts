@@ -13,13 +13,14 @@ import { Filler } from './fill'
 import { kubectlFor } from './kubectl'
 import { measureLists } from './lists'
 import { measurePages } from './pages'
+import { measurePreview } from './preview'
 
 const options = new Command('npm run bench --')
   .description('Measures Trimtab in a real browser beside kubectl. docs/performance.md has the method.')
   .option('--pods <sizes>', 'cluster sizes, rising; add 150000 for the largest', '1000,10000')
   .option('--runs <count>', 'runs of each measure', '5')
   .option('--soak <minutes>', 'also watch the tab’s heap under churn, at 10,000 pods', '0')
-  .option('--only <measures>', 'some of: lists, delays, faults, pages', 'lists,delays,faults,pages')
+  .option('--only <measures>', 'the measures to take', 'preview,lists,delays,faults,pages')
   .parse()
   .opts<Record<'pods' | 'runs' | 'soak' | 'only', string>>()
 
@@ -42,6 +43,7 @@ try {
     kubectl: await kubectlFor(kubeconfig, join(dir, 'cache')),
   }
   console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, Chromium ${browser.version()}`)
+  if (wants('preview')) await measurePreview(browser)
   await filler.prepare()
   for (const pods of sizes) {
     await filler.fillPods(pods)

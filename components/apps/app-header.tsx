@@ -11,6 +11,7 @@ import { Button } from '@/components/ui/button'
 import { PageTitle } from '@/components/ui/section'
 import type { IntentInput } from '@/lib/core/intents/intents'
 import type { ScalingView } from '@/lib/core/scaling/scaling-view'
+import { SectionLinks } from './section-links'
 
 export function AppHeader({ view, onIntent }: { view: ScalingView; onIntent(intent: IntentInput): void }): ReactNode {
   const { root: target, phase, managers, stopped, power, restart } = view
@@ -49,6 +50,7 @@ export function AppHeader({ view, onIntent }: { view: ScalingView; onIntent(inte
         ))}
         {stopped && <Badge>Stopped</Badge>}
         {phase && <Badge>{phase}</Badge>}
+        <SectionLinks className="max-lg:order-last max-lg:-mx-1.5 max-lg:w-full lg:ml-1 lg:border-l lg:pl-1" />
         <span className="ml-auto flex items-center gap-2 text-xs">
           <span aria-hidden className="max-sm:hidden">
             Pod tiles

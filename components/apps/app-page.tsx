@@ -35,21 +35,21 @@ export function AppPage({ target }: { target: Target }): ReactNode {
   if (!view) return <Loading name={target.name} />
   const { root, components } = view
   return (
-    <div className="flex flex-col gap-6 pb-10">
+    <div className="group/app flex flex-col gap-6 pb-10">
       <div className="flex flex-col gap-4">
         <AppHeader view={view} onIntent={(intent) => setDraft({ place: -1, intent })} />
         <Diagnosis app={root} />
         <ScalingSection view={view} draft={draft} onDraft={setDraft} />
       </div>
-      <Section title="Pods">
+      <Section id="pods" title="Pods">
         <LivePods place={podPlace(root, ...components.map(({ workload }) => workload))} />
       </Section>
-      <EventsSection app={root} />
       <ExposureSection target={target} />
       <AutoscalingSection target={root} />
       <ReleaseSection target={root} />
       <SettingsSection target={target} />
-      <Section title="History">
+      <EventsSection app={root} />
+      <Section id="history" title="History">
         <ChangeTable topic={appChangesTopic(root)} className="max-h-[274px]" />
       </Section>
     </div>

@@ -19,7 +19,7 @@ export function EventsSection({ app }: { app: ObjectRef }): ReactNode {
     <Segmented small label="Events to show" value={filter} options={FILTERS} onChange={(chosen) => setFilter(chosen)} />
   )
   return (
-    <Section title="Events" actions={actions}>
+    <Section id="events" title="Events" actions={actions}>
       {/* Its height is fixed, so that an event never moves the controls beneath. */}
       <Card role="group" aria-label="Event list" tabIndex={0} className="h-50 overflow-y-auto">
         {error ? (

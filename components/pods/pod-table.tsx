@@ -14,6 +14,7 @@ import type { Live } from '@/lib/client/use-topic'
 import type { TopicValues } from '@/lib/core/live/topics'
 import { formatRestarts } from '@/lib/core/pods/pod-columns'
 import type { PodRow } from '@/lib/core/pods/pod-row'
+import { PodName } from './pod-name'
 
 function Restarts({ pod }: { pod: PodRow }): ReactNode {
   return formatRestarts(pod, Math.max(useNow(), pod.restartedAt ?? 0))
@@ -34,9 +35,10 @@ const KUBECTL_COLUMNS: Column<PodRow>[] = [
       <PanelLink
         opens={podQuery({ namespace, name })}
         title={name}
-        className="block truncate font-mono text-xs leading-7 -outline-offset-2 hover:underline"
+        className="block font-mono text-xs leading-7 -outline-offset-2 hover:underline hover:**:underline"
+        aria-label={name}
       >
-        {name}
+        <PodName name={name} />
       </PanelLink>
     ),
   },

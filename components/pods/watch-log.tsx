@@ -10,14 +10,14 @@ import { clockTime } from '@/components/ui/time'
 import { useTopic } from '@/lib/client/use-topic'
 import type { TopicOf } from '@/lib/core/live/topics'
 import { type Transition, watchLines } from '@/lib/core/pods/transitions'
+import { PodName } from './pod-name'
 
 const Line = memo(function Line({ line: { at, pod, deleted } }: { line: Transition }): ReactNode {
   return (
-    <p className="grid h-5 [content-visibility:auto] grid-cols-[auto_minmax(0,1fr)_auto_7rem] gap-x-2.5">
+    <p className="grid h-5 [content-visibility:auto] grid-cols-[auto_minmax(0,1fr)_auto_7.5rem] gap-x-2.5">
       <span className="text-muted">{clockTime(at)} </span>
-      {/* The end of a pod's name is what tells it from its siblings. */}
-      <span dir="rtl" title={`${pod.namespace}/${pod.name}`} className="truncate text-left">
-        <bdi>{pod.name} </bdi>
+      <span title={`${pod.namespace}/${pod.name}`}>
+        <PodName name={pod.name} />{' '}
       </span>
       <span>{`${pod.ready}/${pod.total} `}</span>
       <span className={clsx('truncate', deleted ? 'text-muted line-through' : HEALTH_LOOKS[pod.health].text)}>

@@ -13,9 +13,9 @@ export function SandboxBanner(): ReactNode {
       <div className="mx-auto flex max-w-[90rem] items-center gap-2 px-3 py-1 sm:px-6">
         <FlaskConical aria-hidden className="size-3.5 shrink-0 text-accent" />
         <p className="min-w-0">
-          <b className="font-medium">Sandbox.</b> The control plane is real;{' '}
-          <span className="max-sm:hidden">nodes, metrics, networking and operators are</span>
-          <span className="sm:hidden">the rest is</span> simulated.
+          <b className="font-medium">Sandbox.</b>{' '}
+          <span className="max-sm:hidden">The control plane is real; nodes, metrics, networking and operators are simulated.</span>
+          <span className="sm:hidden">Real control plane, simulated pods.</span>
         </p>
         <button
           type="button"

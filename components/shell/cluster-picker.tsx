@@ -24,6 +24,7 @@ export function ClusterPicker(): ReactNode {
       <PickerButton
         name="Cluster"
         value={cluster}
+        className="shrink-0 max-md:max-w-[55%]"
         onClick={clusters.length > 1 || cluster !== clusters[0] ? () => setOpen(true) : undefined}
       >
         <span aria-hidden className="size-2.5 shrink-0 rounded-sm" style={{ background: clusterColour(cluster) }} />

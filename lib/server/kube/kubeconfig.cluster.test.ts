@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
-import { type AddressInfo, connect as connectTcp } from 'node:net'
+import { type AddressInfo, connect as connectTcp, createServer as createTcpServer } from 'node:net'
 import { delimiter, dirname, join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { stringify } from 'yaml'
@@ -173,6 +173,24 @@ test('spare-02: list, watch and scale all go through proxy-url', async () => {
   expect(new Set(tunnels)).toEqual(new Set([`${PROXY_NAME}:6443`]))
   const misnamed = await callerWith({ ...viaTunnel, server: 'https://other.example.test:6443' })
   await expect(whoIs(misnamed)).rejects.toThrow(/through 127.0.0.1:\d+: its certificate is for another name/)
+})
+
+test('a SOCKS proxy-url is given the server’s name to resolve', async () => {
+  const names: string[] = []
+  const socks = createTcpServer(async (client) => {
+    await once(client, 'data')
+    client.write(Buffer.of(5, 0))
+    const [wanted] = await once(client, 'data')
+    names.push(String(wanted.subarray(5, -2)))
+    const upstream = connectTcp(proxy.port, '127.0.0.1', () => client.write(Buffer.of(5, 0, 0, 1, 0, 0, 0, 0, 0, 0)))
+    for (const socket of [client, upstream]) socket.on('error', () => {})
+    client.pipe(upstream).pipe(client)
+  })
+  await once(socks.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => void socks.close())
+  const url = `socks5://127.0.0.1:${(socks.address() as AddressInfo).port}`
+  await expectAdmin(await callerWith({ ...through(proxy), server: `https://${PROXY_NAME}:6443`, 'proxy-url': url }))
+  expect(new Set(names)).toEqual(new Set([PROXY_NAME]))
 })
 
 describe('exec plugins', () => {
