@@ -29,7 +29,10 @@ const wants = (measure: string): boolean => options.only.includes(measure)
 
 installBrowser()
 const dir = realpathSync(mkdtempSync(join(tmpdir(), 'trimtab-bench-')))
+// Left alone, the API server takes 13 GB for 150,000 pods, and kubectl needs 10 GB beside it.
+process.env.GOMEMLIMIT = '8GiB'
 const sandbox = await startSandbox({ dir, seed: false, standIns: false, controllers: false, onProgress: console.log })
+delete process.env.GOMEMLIMIT
 const browser = await chromium.launch({ executablePath: findBrowser() })
 try {
   const { kubeconfig } = sandbox

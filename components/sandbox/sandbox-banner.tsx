@@ -14,7 +14,9 @@ export function SandboxBanner(): ReactNode {
         <FlaskConical aria-hidden className="size-3.5 shrink-0 text-accent" />
         <p className="min-w-0">
           <b className="font-medium">Sandbox.</b>{' '}
-          <span className="max-sm:hidden">The control plane is real; nodes, metrics, networking and operators are simulated.</span>
+          <span className="max-sm:hidden">
+            The control plane is real; nodes, metrics, networking and operators are simulated.
+          </span>
           <span className="sm:hidden">Real control plane, simulated pods.</span>
         </p>
         <button

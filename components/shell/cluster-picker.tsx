@@ -34,6 +34,7 @@ export function ClusterPicker(): ReactNode {
           title="Cluster"
           names={clusters}
           current={cluster}
+          // eslint-disable-next-line @next/next/no-location-assign-relative-destination -- no state may outlive a switch
           onPick={(name) => location.assign(`${path}?${new URLSearchParams({ cluster: name })}`)}
           onClose={() => setOpen(false)}
         />

@@ -38,7 +38,10 @@ function launch(flags: string[], { env, cwd, stateDir: given }: LaunchOptions) {
   })
   let output = ''
   for (const pipe of [child.stdout, child.stderr]) pipe.setEncoding('utf8').on('data', (text) => (output += text))
-  const ended = once(child, 'close').then(([code]) => code as number | null)
+  // A run that crashes leaves no server behind.
+  const abandon = () => child.kill('SIGKILL')
+  process.setMaxListeners(0).on('exit', abandon)
+  const ended = once(child, 'close').then(([code]) => (process.off('exit', abandon), code as number | null))
   async function stop(signal: NodeJS.Signals = 'SIGTERM') {
     child.kill(signal)
     const code = await ended

@@ -23,8 +23,8 @@ export class Programs {
     if (this.stopping) return
     const file = join(this.dir, `${program}.log`)
     const log = openSync(file, 'w')
-    // An empty environment keeps the user's ETCD_* and proxy settings out.
-    const env = {} as NodeJS.ProcessEnv
+    // The user's ETCD_* and proxy settings stay out.
+    const env = { GOMEMLIMIT: process.env.GOMEMLIMIT } as unknown as NodeJS.ProcessEnv
     const child = spawn(this.binaries[program], flagsOf(program, this.layout), { stdio: ['ignore', log, log], env })
     closeSync(log)
     if (child.pid) record(this.dir, child.pid)
