@@ -28,6 +28,8 @@ test.each(
 )('reads %s', (_, text) => expect(parseLoad(text)).toEqual(POINTS))
 
 test('a blank value is a failed read', () => {
+  const dated = '2025-03-01 09:00:00,\n2025-03-01 09:05:00,3\n2025-03-01 09:10:00,n/a'
+  expect(parseLoad(dated).map(({ value }) => value)).toEqual([null, 3, null])
   expect(parseLoad('0,\n15,3\n30,NaN').map(({ value }) => value)).toEqual([null, 3, null])
 })
 

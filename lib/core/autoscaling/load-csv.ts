@@ -10,6 +10,8 @@ interface Row {
 }
 
 const DELIMITERS = ['\t', ';', ',', '|', ' ']
+/** It is part of a date and time, and no sign of a table with spaces between its columns. */
+const SPACE_BEFORE_CLOCK = /(?<=\d[-/.]\d{1,4}) (?=\d\d?:\d\d)/g
 const NO_READING = /^(|-|null|nan|#?n\/?a)$/i
 const TIME_HEADER = /^t$|time|date|^(sec|min|hour|elapsed)/i
 const VALUE_HEADER = /^(value|load)$/i
@@ -35,7 +37,8 @@ function isData({ cells }: Row): boolean {
 /** Papa's own guess is misled by title rows and decimal commas, so take the one that gives the most data. */
 function delimiterOf(text: string): string {
   const scores = DELIMITERS.map((delimiter) => {
-    const { data } = Papa.parse<string[]>(text, { delimiter, newline: '\n', preview: 50 })
+    const sample = delimiter === ' ' ? text.replace(SPACE_BEFORE_CLOCK, 'T') : text
+    const { data } = Papa.parse<string[]>(sample, { delimiter, newline: '\n', preview: 50 })
     return data.filter((cells) => isData({ line: 0, cells: cells.map((cell) => cell.trim()) })).length
   })
   return DELIMITERS[scores.indexOf(Math.max(...scores))]!
