@@ -84,6 +84,8 @@ test('bad input is refused by name, and writes nothing', async ({ trimtab: { api
     ['', { ...intent, target: { ...intent.target, kind: 'Gadget' } }, 404, 'target.kind'],
     ['', { ...intent, reviewHash: 'old' }, 409, 'reviewHash'],
     ['', { type: 'undo', change: '../seal' }, 404, undefined],
+    ['', { type: 'stop' }, 400, 'target'],
+    ['/a/b/c', intent, 404, undefined],
     ['?cluster=other', intent, 404, undefined],
     ['', { ...intent, padding: 'x'.repeat(1024 * 1024) }, 413, undefined],
   ] as const

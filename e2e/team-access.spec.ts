@@ -118,6 +118,8 @@ const appPath = ({ target }: Stage) => `/apps/shop/deployment/${target.name}`
 const TABLE: Record<string, [allowed: string[], Attempt]> = {
   'GET /healthz': [ANYONE, answers('/healthz')],
   'GET /readyz': [ANYONE, answers('/readyz')],
+  'GET /api/[...unknown]': [ANYONE, answers('/api/v1/nothing')],
+  'POST /api/[...unknown]': [ANYONE, answers('/api/v1/nothing', {})],
   'GET /auth/sign-in': [ANYONE, answers('/auth/sign-in')],
   'GET /auth/callback': [ANYONE, answers('/auth/callback?code=x&state=y')],
   // From another site, so that nobody is signed out.

@@ -54,7 +54,9 @@ export async function attempt<T>(work: () => Promise<T>): Promise<Result<T>> {
 
 /** Parses an input, or throws a 400 that names the first field at fault. */
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const result = schema.safeParse(input)
+  const result = schema.safeParse(input, {
+    error: (issue) => (issue.code === 'invalid_type' && issue.input === undefined ? 'This is missing.' : undefined),
+  })
   if (result.success) return result.data
   const issue = result.error.issues[0]!
   const unknown = issue.code === 'unrecognized_keys'
