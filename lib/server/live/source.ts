@@ -1,7 +1,7 @@
 import { WORKLOAD_KINDS } from '@/lib/core/apps/app'
 import { workloadRow } from '@/lib/core/apps/workload-row'
 import { type Kind, POD, qualifiedName } from '@/lib/core/kube/kinds'
-import type { KubeObject, Pod } from '@/lib/core/kube/objects'
+import type { KubeObject } from '@/lib/core/kube/objects'
 import { type Row, rowOf } from '@/lib/core/kube/row'
 import type { Loading } from '@/lib/core/live/topics'
 import type { LiveStatus } from '@/lib/core/live/wire'
@@ -15,7 +15,8 @@ import { SharedWatch, type WatchListener } from './shared-watch'
 
 function projectionFor(kind: Kind): (object: KubeObject) => Row {
   const among = (kinds: Kind[]): boolean => kinds.map(qualifiedName).includes(qualifiedName(kind))
-  if (among([POD])) return (object) => podRow(object as Pod)
+  // No closure: once inlined, it would keep a watch's first listener, with all its rows, for as long as the watch.
+  if (among([POD])) return podRow as (object: KubeObject) => Row
   return among([...WORKLOAD_KINDS, ...appKinds().map((app) => app.kind)]) ? workloadRow : rowOf
 }
 
