@@ -65,11 +65,6 @@ export async function discover(caller: Caller): Promise<Discovery> {
   return age < OLD_MS || underWay ? known : Promise.race([renewed, sleep(WAIT_MS, known)])
 }
 
-/** Makes the next `discover` ask again, as after a CRD was installed. */
-export function forgetDiscovery(caller: Caller): void {
-  entries.delete(caller.connection().key)
-}
-
 export function findResource(resources: readonly Resource[], { group, kind }: Kind): Resource | undefined {
   return resources.find((resource) => resource.kind === kind && resource.group === group)
 }
