@@ -71,7 +71,8 @@ export async function measureLists(
   reportSooner('First row, warm server', warm, listed, pods === 10_000 ? 5 : undefined)
   warmAt.set(pods, median(warm))
   const growth = median(warm) / (warmAt.get(10_000) ?? NaN)
-  if (pods > LARGE) report('  against 10,000 pods', `${growth.toFixed(2)}×`, { met: growth <= 2, is: 'at most 2×' })
+  if (pods > LARGE && warmAt.has(10_000))
+    report('  against 10,000 pods', `${growth.toFixed(2)}×`, { met: growth <= 2, is: 'at most 2×' })
   await measureFilters(rig, tab, listed)
 
   const [script, tabHeap, held] = [await tab.scriptBytes(), await tab.heap(), (await server.heap()) - idle]
