@@ -31,6 +31,8 @@ export interface ServiceTypeAnswer extends Partial<Redirect> {
   blocked?: Blocker[]
   /** A write that an operator will make of the steps, and would not take back with them. Undo does. */
   echo?: PatchStep
+  /** What `expect` is for this change, for its undo: the allow-list, in the place where this operator puts it. */
+  expectUndone?: Check[]
 }
 
 export type ManagedKind = 'Route' | 'Ingress'

@@ -1,6 +1,6 @@
 import { appIn, WORKLOAD_KINDS } from '@/lib/core/apps/app'
 import { fieldsOf } from '@/lib/core/changes/fields'
-import { type Blocker, consent, joinRedirects, type Plan } from '@/lib/core/changes/plan'
+import { type Blocker, type Check, consent, joinRedirects, type Plan } from '@/lib/core/changes/plan'
 import { readTarget, type Target } from '@/lib/core/intents/target'
 import { type Facts, required } from '@/lib/core/kube/facts'
 import { isKind, SERVICE } from '@/lib/core/kube/kinds'
@@ -41,6 +41,8 @@ interface OwnerMemo {
   patches: PatchMemo[]
   moves: Move[]
   blocked?: Blocker[]
+  expect?: Check[]
+  expectUndone?: Check[]
 }
 
 function summarise(moves: Move[], to: ServiceType): string {
@@ -55,12 +57,13 @@ function summarise(moves: Move[], to: ServiceType): string {
 function throughOwner(facts: Facts, subject: KubeObject, to: ServiceType, answer: ServiceTypeAnswer): Plan {
   const written = answer.steps.filter((step) => fieldsOf(step).length > 0).toReversed()
   const patches = [...written, ...(answer.echo ? [answer.echo] : [])].map((step) => rememberPatch(step))
-  const memo: OwnerMemo = { version: 1, patches, moves: answer.moves, blocked: answer.blocked }
+  const { moves, blocked, expect, expectUndone } = answer
+  const memo: OwnerMemo = { version: 1, patches, moves, blocked, expect, expectUndone }
   return {
-    summary: summarise(answer.moves, to),
+    summary: summarise(moves, to),
     subject,
-    ...joinRedirects(consequencesOf(facts, answer.moves, answer.blocked), answer),
-    details: { moves: answer.moves },
+    ...joinRedirects(consequencesOf(facts, moves, blocked), answer),
+    details: { moves },
     undo: { by: 'planner', memo },
   }
 }
@@ -133,10 +136,17 @@ export function planServiceType(facts: Facts, wish: ServiceTypeWish): Plan {
   )
 }
 
-function undoThroughOwner(facts: Facts, { patches, moves, blocked }: OwnerMemo): Plan {
+function undoThroughOwner(facts: Facts, { patches, moves, blocked, expect, expectUndone }: OwnerMemo): Plan {
   const restored = patches.map((patch) => patchBack(facts, patch))
   const steps = restored.flatMap((part) => part.steps)
-  const answer = { steps, warnings: restored.flatMap((part) => part.warnings), moves: reversed(moves), blocked }
+  const answer = {
+    steps,
+    warnings: restored.flatMap((part) => part.warnings),
+    moves: reversed(moves),
+    blocked,
+    expect: expectUndone,
+    expectUndone: expect,
+  }
   return throughOwner(facts, steps[0]!.object, moves[0]!.from.type, answer)
 }
 

@@ -1,5 +1,5 @@
 import { isMap, parseDocument } from 'yaml'
-import { consent, type Edits, type PatchStep, type Warning } from '@/lib/core/changes/plan'
+import { type Check, consent, type Edits, type PatchStep, type Warning } from '@/lib/core/changes/plan'
 import { RANGES_ANNOTATION, reachOf } from '@/lib/core/exposure/allow-list'
 import type { ServiceTypeAnswer, ServiceTypeQuestion } from '@/lib/core/exposure/answers'
 import { SERVICE_TYPES, splitList, wordOf } from '@/lib/core/exposure/inputs'
@@ -100,9 +100,17 @@ export function awxServiceType({ facts, to, sourceRanges }: ServiceTypeQuestion,
   else if (sourceRanges?.length === 0) Object.assign(edits, annotations.with([]))
   const listed = direct({ '/spec/loadBalancerSourceRanges': ranges.length > 0 ? ranges : undefined })
   const result = answer(ranges, listed, asked === to ? [] : portMismatch(awx, awx.spec?.ingress_type))
-  const holds = { metadata: { annotations: { [RANGES_ANNOTATION]: ranges.join(',') || null } } }
-  const waiting = `Waiting for the operator to update the allow-list of ${nameOf(service)}.`
-  return edits[pointer('spec', 'service_annotations')]
-    ? { ...result, expect: [{ type: 'holds', object: refOf(service), holds, waiting }] }
-    : result
+  if (!edits[pointer('spec', 'service_annotations')]) return result
+  const before = service.metadata.annotations?.[RANGES_ANNOTATION]
+  const expectUndone = from.type === 'LoadBalancer' ? [rangesCheck(service, before)] : []
+  return { ...result, expect: [rangesCheck(service, ranges.join(','))], expectUndone }
+}
+
+function rangesCheck(service: Service, annotation: string | undefined): Check {
+  return {
+    type: 'holds',
+    object: refOf(service),
+    holds: { metadata: { annotations: { [RANGES_ANNOTATION]: annotation || null } } },
+    waiting: `Waiting for the operator to update the allow-list of ${nameOf(service)}.`,
+  }
 }

@@ -33,6 +33,10 @@ describe.concurrent('AWX', () => {
       spec: { type: 'LoadBalancer' },
     }
     expect(await cluster.get(front)).toMatchObject(open)
+    await portal.undo(
+      await portal.change(intent('service-type', front, { ...opening, sourceRanges: ['192.0.2.0/25'] })),
+    )
+    expect(await cluster.get(front)).toMatchObject(open)
 
     await portal.change(intent('service-type', front, { to: 'ClusterIP' }))
     const closed = await cluster.get(resource)

@@ -3,7 +3,7 @@ import { reachOf } from '@/lib/core/exposure/allow-list'
 import type { ExposureAnswers, Move, Question } from '@/lib/core/exposure/answers'
 import { type Facts, required } from '@/lib/core/kube/facts'
 import { isKind, ROUTE, SERVICE } from '@/lib/core/kube/kinds'
-import { nameOf, refOf, type Service } from '@/lib/core/kube/objects'
+import { nameOf, type ObjectRef, refOf, type Service } from '@/lib/core/kube/objects'
 import { valueAt } from '@/lib/core/kube/pointer'
 import { Problem } from '@/lib/core/problem'
 import { findIn, isOwnedBy } from './chain'
@@ -47,6 +47,15 @@ function turn(
   if (idle && (valueAt(block, `/${field}`) === true) === on) return { patch: own }
   // Without its block, the StorageCluster leaves the NooBaa as it last wrote it.
   return { patch: gatewayStep(cluster, noobaa, { [field]: on }), echo: block ? undefined : own }
+}
+
+function rangesCheck(object: ObjectRef, ranges: string[]): Check {
+  return {
+    type: 'holds',
+    object,
+    holds: { spec: { loadBalancerSourceRanges: ranges.length > 0 ? ranges : null } },
+    waiting: `Waiting for the operator to update the allow-list of ${nameOf(object)}.`,
+  }
 }
 
 export const noobaaExposure: ExposureAnswers = {
@@ -100,6 +109,7 @@ export const noobaaExposure: ExposureAnswers = {
       edits: Object.fromEntries(subnets),
       ownersAgree: Boolean(findIn(chain, STORAGE_CLUSTER)),
     }
+    const relisted = moves.filter((move) => restricted.includes(move.service.name))
     const open = moves.filter((move) => move.to.ranges.length === 0).map((move) => move.service.name)
     const stays =
       to === 'ClusterIP' &&
@@ -125,14 +135,8 @@ export const noobaaExposure: ExposureAnswers = {
       effects: moves.some(({ from }) => from.type !== to)
         ? ['If the load balancers have host names, the endpoint pods restart.']
         : [],
-      expect: moves
-        .filter((move) => restricted.includes(move.service.name))
-        .map(({ service: object, to: { ranges } }): Check => ({
-          type: 'holds',
-          object,
-          holds: { spec: { loadBalancerSourceRanges: ranges.length > 0 ? ranges : null } },
-          waiting: `Waiting for the operator to update the allow-list of ${nameOf(object)}.`,
-        })),
+      expect: relisted.map((move) => rangesCheck(move.service, move.to.ranges)),
+      expectUndone: relisted.map((move) => rangesCheck(move.service, move.from.ranges)),
     }
   },
 

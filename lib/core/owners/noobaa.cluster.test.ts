@@ -71,7 +71,10 @@ describe.concurrent('NooBaa', () => {
     const one = await portal.change(flip(s3, 'LoadBalancer', { sourceRanges: ['192.0.2.0/24'] }))
     expect(one.warnings).toMatchObject([{ code: 'others-open' }])
     expect(await ranges()).toEqual([undefined, '192.0.2.0/24', undefined, undefined])
-    await portal.undo(one)
+    expect((await portal.undo(one)).expect).toContainEqual(
+      expect.objectContaining({ holds: { spec: { loadBalancerSourceRanges: null } } }),
+    )
+    expect(await ranges()).toEqual(FOLLOWERS.map(() => undefined))
     expect((await cluster.get(noobaa)).spec).not.toHaveProperty('loadBalancerSourceSubnets')
 
     await portal.change(flip(noobaa, 'LoadBalancer', { sourceRanges: ['198.51.100.0/24'] }))
