@@ -29,7 +29,8 @@ const writes = ({ steps }) =>
 const specOf = async (object) => (await cluster.get(object)).spec
 
 describe.concurrent('autoscale through an owner', () => {
-  it('AWX hands the count over after the HPA exists, and takes it back without a jump', async () => {
+  it('AWX hands the count over after the HPA exists, and takes it back without a jump', async ({ skip }) => {
+    skip(process.env.TRIMTAB_TEST_AWX_CRD === 'awx-2.0.0.yaml', 'That CRD has no web_manage_replicas.')
     const ns = await cluster.namespace()
     const app = await cluster.create(awx(ns, 'awx'))
     const web = await cluster.ready(deployment(ns, 'awx-web'))
