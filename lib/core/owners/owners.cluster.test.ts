@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, it } from 'vitest'
 import { portalFor, targetOf } from '@/test/changes'
 import { connect, deployment, hpa, manifest, statefulSet } from '@/test/cluster'
+import { startProxy } from '@/test/proxy'
 
 const cluster = connect()
 const portal = await portalFor(cluster.kubeconfig)
@@ -62,7 +63,14 @@ describe.concurrent('autoscalers', () => {
     expect((await portal.review(scale(shop, 3))).steps).toMatchObject([
       { object: targetOf(scaled), fields: [{ after: '3' }] },
     ])
-    await portal.change({ type: 'start', target: targetOf(shop) })
+    // Once resumed, KEDA may leave 0 before the count is restored.
+    const proxy = await startProxy(cluster.kubeconfig)
+    proxy.before(
+      ({ method, path, query }) => method === 'PATCH' && path.endsWith('/scale') && !query.has('dryRun'),
+      () => cluster.patch(shop, { spec: { replicas: 1 } }),
+    )
+    await (await portalFor(proxy.kubeconfig)).change({ type: 'start', target: targetOf(shop) })
+    await proxy.close()
     expect([(await cluster.get(scaled)).metadata.annotations, (await cluster.podsOf(shop)).length]).toEqual([
       undefined,
       2,

@@ -46,7 +46,7 @@ async function runStep(caller: Caller, journal: Journal, step: Step, index: numb
   const save = (next: RecordStep): Promise<void> => journal.save({ steps: journal.record.steps.with(index, next) })
   await save({ ...recorded, state: 'started' })
   if (step.verb === 'wait') return waitFor(caller, journal, step.until).then(() => save(asWritten(recorded, undefined)))
-  const live = await writeStep(caller, step).catch(async (error: unknown) => {
+  const live = await writeStep(caller, step, index === 0).catch(async (error: unknown) => {
     if (!isUnreachable(error)) await save(recorded)
     throw error
   })

@@ -39,14 +39,15 @@ function landed(step: WriteStep, live: KubeObject | undefined): boolean {
 }
 
 /** Status updates move the version too, so a conflict counts only if what is edited has changed. */
-function rebased(step: PatchStep, live: KubeObject | undefined): PatchStep {
+function rebased(step: PatchStep, live: KubeObject | undefined, first: boolean): PatchStep {
   const name = nameOf(step.object)
   if (!live || live.metadata.uid !== step.object.metadata.uid) {
     throw new Problem(409, 'review-changed', `${name} was deleted just now.`)
   }
   const paths = Object.keys(step.edits).map((path) => writtenPath(step.object, path))
   const moved = paths.find((path) => !dequal(valueAt(live, path), valueAt(step.object, path)))
-  if (moved)
+  // A controller may reach a transient field first, as KEDA does once an earlier step has resumed it.
+  if (moved && (first || !step.transient))
     throw new Problem(409, 'review-changed', `Someone changed ${dotted(moved)} of ${name} just now. Review it again.`)
   return { ...step, object: live }
 }
@@ -59,7 +60,7 @@ export function isUnreachable(error: unknown): boolean {
  * Writes a step at most once, and returns the object as it then is. When a reply is lost, the cluster is asked what
  * happened; a 503 from here means that it could not be asked either.
  */
-export async function writeStep(caller: Caller, planned: WriteStep): Promise<KubeObject | undefined> {
+export async function writeStep(caller: Caller, planned: WriteStep, first: boolean): Promise<KubeObject | undefined> {
   let step = planned
   let unsure = false
   for (let attempt = 1; ; attempt++) {
@@ -67,7 +68,7 @@ export async function writeStep(caller: Caller, planned: WriteStep): Promise<Kub
       if (attempt > 1) {
         const live = await reread(caller, refOf(step.object), step.verb === 'patch' ? step.subresource : undefined)
         if ((unsure || step.verb === 'delete') && landed(step, live)) return live
-        if (step.verb === 'patch') step = rebased(step, live)
+        if (step.verb === 'patch') step = rebased(step, live, first)
       }
       return (await sendStep(caller, step, 'real')).reply
     } catch (error) {
