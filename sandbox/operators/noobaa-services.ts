@@ -73,7 +73,11 @@ export function addressesOf(service: Service, routeHost: string | undefined, all
   const { metadata, spec = {}, status } = service
   const { port, targetPort, nodePort = 0 } = spec.ports!.find(({ name }) => name?.endsWith('-https'))!
   const [label, value] = Object.entries(spec.selector!)[0]!
-  const pods = allPods.filter((pod) => pod.metadata.labels?.[label] === value && pod.status?.phase === 'Running')
+  // Nothing starts a run when a stopping pod is gone at last, so its address would stay for good.
+  const pods = allPods.filter(
+    ({ metadata, status }) =>
+      metadata.labels?.[label] === value && status?.phase === 'Running' && !metadata.deletionTimestamp,
+  )
   const balancers = status?.loadBalancer?.ingress ?? []
   const urls = (hosts: (string | undefined)[], at: unknown = port): string[] | null => {
     const known = hosts.filter(Boolean)
