@@ -20,7 +20,9 @@ export interface Operator<Resource> {
 export function runOperator<Resource extends KubeObject>(world: World, operator: Operator<Resource>): Enqueue {
   const resources = new Mirror<Resource>(world, operator.type)
   const enqueue = workQueue(world.signal, async (key) => {
-    const resource = resources.get(key)
+    const known = resources.get(key)
+    // A child's change can arrive before that of its owner, so the mirror may be behind.
+    const resource = known && (await world.api.find<Resource>(known))
     if (resource && !resource.metadata.deletionTimestamp) await operator.reconcile(resource)
   })
   resources.onChange((now, before) => now && edited(now, before) && enqueue(keyOf(now)))

@@ -3,6 +3,7 @@ import { countsOf, isRolling, workloadFailure } from '@/lib/core/apps/workload-r
 import type { Facts } from '@/lib/core/kube/facts'
 import { EVENT, isKind, kindOf, STATEFUL_SET } from '@/lib/core/kube/kinds'
 import { type KubeObject, nameOf, type ObjectRef, type Workload } from '@/lib/core/kube/objects'
+import { valueAt } from '@/lib/core/kube/pointer'
 import { podTrouble } from '@/lib/core/pods/pod-health'
 import { readScale } from '@/lib/core/scaling/scale-subresource'
 import { counted } from '@/lib/core/words'
@@ -22,6 +23,10 @@ function waiting(message: string): Verdict {
 
 function read(facts: Facts, ref: ObjectRef): ReturnType<Facts['get']> {
   return facts.get(kindOf(ref), ref.namespace, ref.name)
+}
+
+function isObserved(object: KubeObject): boolean {
+  return valueAt(object, '/status/observedGeneration') === object.metadata.generation
 }
 
 /** A StatefulSet has no condition for a pod that was refused; only its events tell. */
@@ -69,8 +74,7 @@ function judgeRollout(facts: Facts, check: RolloutCheck, since: number): Verdict
   const unseen = workload && (workload.metadata.generation ?? 0) <= afterGeneration
   if (unseen) return waiting(`Waiting for ${name} to take up the change.`)
   if (workload ? isRolling(workload) : ready !== desired) {
-    const observed = workload && workload.status?.observedGeneration === workload.metadata.generation
-    const cause = observed && whyStuck(facts, workload, since)
+    const cause = workload && isObserved(workload) && whyStuck(facts, workload, since)
     if (cause) return { state: 'blocked', message: cause }
     return waiting(
       ready < desired
@@ -102,7 +106,7 @@ export function judgeCheck(facts: Facts, check: Check, since: number): Verdict {
     return remains ? waiting(`Waiting for ${nameOf(check.object)} to go.`) : MET
   }
   if (gap === 'forbidden') return waiting(`You may not read ${nameOf(check.object)}, so Trimtab cannot follow it.`)
-  return value && holds(value, check.holds)
+  return value && holds(value, check.holds) && (!check.observed || isObserved(value))
     ? MET
     : unlessBlocked(facts, waiting(check.waiting), check.object, check.blocked)
 }

@@ -72,6 +72,8 @@ export interface HoldsCheck {
    * object, and null matches absence.
    */
   holds: unknown
+  /** Its controller must also have finished a run on this spec, by `status.observedGeneration`. */
+  observed?: boolean
   /** What to say until then: "Waiting for the load balancer's address." */
   waiting: string
   blocked?: Blocker[]

@@ -86,7 +86,7 @@ export interface ExposureAnswers {
   /** The entry point from which the one that starts the chain is generated. */
   generatedFrom?(question: Question): KubeObject | undefined
   /** What stops an operator from making again the entry point that starts the chain. */
-  releaseEntry?(question: Question): { patch: PatchStep; echo?: PatchStep; effects: string[] } | undefined
+  releaseEntry?(question: Question): { patch: PatchStep; echo?: PatchStep; idle: Check; effects: string[] } | undefined
   published?(question: Question): Published | undefined
   settings?(question: Question): OperatorSettings | undefined
 }

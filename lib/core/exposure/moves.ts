@@ -1,7 +1,7 @@
 import { type Blocker, type Check, consent, type Redirect, type Warning } from '@/lib/core/changes/plan'
 import type { Facts } from '@/lib/core/kube/facts'
 import { QUOTA, SERVICE } from '@/lib/core/kube/kinds'
-import { nameOf, type Quota, type Service } from '@/lib/core/kube/objects'
+import { nameOf, type ObjectRef, type Quota, type Service } from '@/lib/core/kube/objects'
 import { quotaLines } from '@/lib/core/scaling/quota'
 import { counted, listed } from '@/lib/core/words'
 import { audienceOf, reachWarnings } from './allow-list'
@@ -43,6 +43,12 @@ export function moveChecks(moves: Move[], blocked?: Blocker[]): Check[] {
         ]
       : [typed]
   })
+}
+
+/** `holds` is the allow-list in the place where this operator puts it. */
+export function allowListCheck(object: ObjectRef, holds: unknown): Check {
+  const waiting = `Waiting for the operator to update the allow-list of ${nameOf(object)}.`
+  return { type: 'holds', object, holds, waiting }
 }
 
 /** An operator's write to a Service is not dry-run, so its refusal has to be foreseen. */

@@ -3,6 +3,7 @@ import { type Check, consent, type Edits, type PatchStep, type Warning } from '@
 import { RANGES_ANNOTATION, reachOf } from '@/lib/core/exposure/allow-list'
 import type { ServiceTypeAnswer, ServiceTypeQuestion } from '@/lib/core/exposure/answers'
 import { SERVICE_TYPES, splitList, wordOf } from '@/lib/core/exposure/inputs'
+import { allowListCheck } from '@/lib/core/exposure/moves'
 import { restorableFrom, SAVED_PATH, savedText, serviceTypeEdits } from '@/lib/core/exposure/service-edits'
 import { required } from '@/lib/core/kube/facts'
 import { SERVICE } from '@/lib/core/kube/kinds'
@@ -107,10 +108,5 @@ export function awxServiceType({ facts, to, sourceRanges }: ServiceTypeQuestion,
 }
 
 function rangesCheck(service: Service, annotation: string | undefined): Check {
-  return {
-    type: 'holds',
-    object: refOf(service),
-    holds: { metadata: { annotations: { [RANGES_ANNOTATION]: annotation || null } } },
-    waiting: `Waiting for the operator to update the allow-list of ${nameOf(service)}.`,
-  }
+  return allowListCheck(refOf(service), { metadata: { annotations: { [RANGES_ANNOTATION]: annotation || null } } })
 }

@@ -1,6 +1,7 @@
 import { type Check, notice, type PatchStep } from '@/lib/core/changes/plan'
 import { reachOf } from '@/lib/core/exposure/allow-list'
 import type { ExposureAnswers, Move, Question } from '@/lib/core/exposure/answers'
+import { allowListCheck } from '@/lib/core/exposure/moves'
 import { type Facts, required } from '@/lib/core/kube/facts'
 import { isKind, ROUTE, SERVICE } from '@/lib/core/kube/kinds'
 import { nameOf, type ObjectRef, refOf, type Service } from '@/lib/core/kube/objects'
@@ -49,13 +50,8 @@ function turn(
   return { patch: gatewayStep(cluster, noobaa, { [field]: on }), echo: block ? undefined : own }
 }
 
-function rangesCheck(object: ObjectRef, ranges: string[]): Check {
-  return {
-    type: 'holds',
-    object,
-    holds: { spec: { loadBalancerSourceRanges: ranges.length > 0 ? ranges : null } },
-    waiting: `Waiting for the operator to update the allow-list of ${nameOf(object)}.`,
-  }
+function rangesCheck(service: ObjectRef, ranges: string[]): Check {
+  return allowListCheck(service, { spec: { loadBalancerSourceRanges: ranges.length > 0 ? ranges : null } })
 }
 
 export const noobaaExposure: ExposureAnswers = {
@@ -144,7 +140,14 @@ export const noobaaExposure: ExposureAnswers = {
     const noobaa = findIn<NooBaa>(question.chain, NOOBAA)
     if (!noobaa || !isKind(question.chain[0].ref, ROUTE)) return undefined
     const effect = `The operator of ${nameOf(noobaa)} stops making and updating Routes. Its other Routes stay as they are.`
-    return { ...turn(question, noobaa, 'disableRoutes', true), effects: [effect] }
+    const idle: Check = {
+      type: 'holds',
+      object: refOf(noobaa),
+      holds: { spec: { disableRoutes: true } },
+      observed: true,
+      waiting: `Waiting for the operator of ${nameOf(noobaa)} to take up disableRoutes.`,
+    }
+    return { ...turn(question, noobaa, 'disableRoutes', true), idle, effects: [effect] }
   },
 
   published({ facts, chain }) {

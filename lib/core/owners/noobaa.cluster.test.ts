@@ -101,11 +101,34 @@ describe.concurrent('NooBaa', () => {
     expect(await typesIn(ns)).toEqual(['LoadBalancer'])
   })
 
-  it('stops the operator making Routes before it removes one', async () => {
-    const { ns } = await install()
+  it.for([NOOBAA, STORAGE_CLUSTER])('stops the operator making Routes before it removes one ($kind)', async (type) => {
+    const { ns, top } = await install(type)
     const change = await portal.change({ type: 'entry-point', target: targetOf(route(ns, 's3')), to: 'None' })
-    expect(stepsOf(change)).toEqual(['patch NooBaa noobaa', 'delete Route s3'])
+    expect(stepsOf(change)).toEqual([
+      `patch ${type.kind} ${top.metadata.name}`,
+      'wait NooBaa noobaa',
+      'delete Route s3',
+    ])
+    expect(await cluster.find(route(ns, 's3'))).toBeUndefined()
     await portal.undo(change)
     expect(await cluster.find(route(ns, 's3'))).toBeDefined()
+  })
+
+  it('keeps the Route until the operator has the switch, since it would make the Route again', async () => {
+    const { ns, top } = await install(STORAGE_CLUSTER)
+    await cluster.setDials(top, { fault: 'operator-failure' })
+    await eventually(async () => (await cluster.get(top)).status.phase === 'Error')
+    const old = await cluster.get(route(ns, 's3'))
+    const change = await portal.apply({
+      type: 'entry-point',
+      target: targetOf(old),
+      to: 'None',
+      accept: ['entry-point-removed'],
+    })
+    await eventually(async () => (await portal.reaches(change, 'applying')).message?.includes('disableRoutes') ?? false)
+    expect((await cluster.get(old)).metadata.uid).toBe(old.metadata.uid)
+    await cluster.setDials(top, {})
+    await portal.reaches(change)
+    expect(await cluster.find(old)).toBeUndefined()
   })
 })
