@@ -1,4 +1,5 @@
 // Makes changes as the routes and actions do, against a real control plane.
+import { expect } from 'vitest'
 import type { ChangeState } from '@/lib/core/changes/progress'
 import { intentSchema } from '@/lib/core/intents/intents'
 import { parseInput } from '@/lib/core/problem'
@@ -32,8 +33,16 @@ export async function portalFor(kubeconfig: string) {
 
   /** Reviews, consents to every warning, applies with the review's hash, and waits. */
   async function change(intent: object, state?: ChangeState) {
-    const { warnings, reviewHash } = await review(intent)
-    return reaches(await apply({ ...intent, reviewHash, accept: warnings.map(({ code }) => code) }), state)
+    const { steps, warnings, reviewHash } = await review(intent)
+    const applied = await apply({ ...intent, reviewHash, accept: warnings.map(({ code }) => code) }).catch(
+      async (error) => {
+        // Shows what has moved, which the refusal does not say.
+        if (error.code === 'review-changed')
+          expect(await review(intent), error.message).toMatchObject({ steps, warnings })
+        throw error
+      },
+    )
+    return reaches(applied, state)
   }
 
   return {
