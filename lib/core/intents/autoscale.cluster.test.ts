@@ -3,6 +3,7 @@ import { specOf } from '@/lib/core/autoscaling/spec'
 import { average, external, utilization } from '@/test/autoscalers'
 import { portalFor, targetOf } from '@/test/changes'
 import { connect, deployment, eventually, hpa, quota, startTestSandbox, statefulSet } from '@/test/cluster'
+import { startProxy } from '@/test/proxy'
 
 const cluster = connect()
 const portal = await portalFor(cluster.kubeconfig)
@@ -147,6 +148,16 @@ describe.concurrent('autoscale', () => {
     const limited = await portalFor(user.kubeconfig)
     expect((await limited.view('autoscaling', shop)).autoscalers).toMatchObject([{ unknown: true }])
     await expect(limited.review(autoscale(shop, SPEC))).rejects.toMatchObject({ status: 403 })
+  })
+
+  it('keeps its review when the metrics API misses one health check', async ({ onTestFinished }) => {
+    const proxy = await startProxy(cluster.kubeconfig)
+    onTestFinished(proxy.close)
+    const { review } = await portalFor(proxy.kubeconfig)
+    const intent = autoscale(await cluster.create(deployment(ns, 'blink')), SPEC)
+    const { reviewHash } = await review(intent)
+    proxy.answer(/metrics\.k8s\.io\/v1beta1$/, { status: 503 }, Infinity)
+    expect(await review(intent)).toMatchObject({ reviewHash, warnings: [{ code: 'no-metrics-api' }] })
   })
 
   it('explains what the real controller does under load', async () => {

@@ -38,6 +38,8 @@ function hashOf({ subject, recordSteps }: Prepared, warnings: Warning[]): string
     fields: fields.filter(({ path }) => path !== (verb === 'delete' ? '/metadata/annotations' : RESTARTED_AT)),
   }))
   const warned = new Set(warnings.map(({ code, message, needsConsent }) => (needsConsent ? code + message : code)))
+  // It rests on a health check, which a busy metrics server fails now and then.
+  warned.delete('no-metrics-api')
   return hash('sha256', JSON.stringify([subject.metadata.uid, steps, [...warned].sort()])).slice(0, 32)
 }
 
