@@ -1,6 +1,6 @@
-import AxeBuilder from '@axe-core/playwright'
 import { average, utilization } from '../test/autoscalers'
 import { deployment, hpa } from '../test/cluster'
+import { expectAccessible } from './support/accessible'
 import { expect, test } from './support/test'
 
 async function open(page, cluster, spec?: object) {
@@ -124,8 +124,7 @@ test('builds an External metric, previews a CSV, and is accessible on a phone', 
     'aria-valuetext',
     /At 1 min .* Proposed 4 pods/,
   )
-  expect((await new AxeBuilder({ page }).include('#autoscaling').analyze()).violations).toEqual([])
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(390)
+  await expectAccessible(page, '#autoscaling')
 
   await apply()
   const selector = { matchLabels: { queue: 'orders' } }

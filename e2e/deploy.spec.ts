@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
-import AxeBuilder from '@axe-core/playwright'
 import { parseAllDocuments } from 'yaml'
 import { DEPLOYMENT, eventually, manifest, quota } from '../test/cluster'
+import { expectAccessible } from './support/accessible'
 import { acceptReview, expectDone } from './support/pages'
 import { expect, test } from './support/test'
 
@@ -28,7 +28,7 @@ test('deploys from the catalogue, releases, rolls back and removes', async ({ pa
   await expect(review.getByRole('list', { name: 'Quota' })).toContainText('0 → 256Mi of 1Gi')
   await expect(review.getByText('Dry run passed')).toHaveCount(2)
   await expect(review).not.toContainText('hunter2')
-  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([])
+  await expectAccessible(page)
 
   const [download] = await Promise.all([
     page.waitForEvent('download'),
@@ -55,7 +55,7 @@ test('deploys from the catalogue, releases, rolls back and removes', async ({ pa
   await expectDone(release)
   await expect(release.getByLabel('Image')).toHaveValue('registry.example.com/shop:1.0')
   expect(await page.content()).not.toContain('hunter2')
-  expect((await new AxeBuilder({ page }).include('#release').analyze()).violations).toEqual([])
+  await expectAccessible(page, '#release')
 
   await release.getByRole('button', { name: 'Remove' }).click()
   await acceptReview(page.getByRole('dialog'), 'Remove shop')

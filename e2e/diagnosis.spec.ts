@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises'
-import AxeBuilder from '@axe-core/playwright'
 import type { Page } from '@playwright/test'
 import { awx, deployment, eventually, quota } from '../test/cluster'
+import { expectAccessible } from './support/accessible'
 import { expect, test } from './support/test'
 
 async function open(page: Page, { kind, metadata: { namespace, name } }, query = '') {
@@ -14,14 +14,6 @@ async function running(cluster, options = {}) {
   const app = await cluster.create(deployment(await cluster.namespace('diagnosis'), 'web', options))
   await cluster.ready(app)
   return app
-}
-
-async function expectAccessible(page: Page, selector: string) {
-  for (const colorScheme of ['dark', 'light'] as const) {
-    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' })
-    const tags = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa']
-    expect((await new AxeBuilder({ page }).withTags(tags).include(selector).analyze()).violations).toEqual([])
-  }
 }
 
 const CAUSES = {

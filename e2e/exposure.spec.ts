@@ -1,7 +1,7 @@
-import AxeBuilder from '@axe-core/playwright'
 import type { Locator, Page } from '@playwright/test'
 import { awx, deployment, eventually, manifest, NOOBAA, service, STORAGE_CLUSTER, TOWER } from '../test/cluster'
 import { CERTIFICATE, gateway, hostIn, ingress, ingressPath, KEY, leaksKey, route, tlsSecret } from '../test/exposure'
+import { expectAccessible } from './support/accessible'
 import { acceptReview, expectDone } from './support/pages'
 import { expect, test } from './support/test'
 
@@ -38,7 +38,7 @@ test('svc-01: flips a Service through every type, and its allow-list comes back'
   await choose(section, 'ClusterIP')
   await expect(section.getByRole('checkbox')).toBeVisible()
   await expect(section.getByRole('button', { name: 'Apply' })).toBeDisabled()
-  expect((await new AxeBuilder({ page }).include('#exposure').analyze()).violations).toEqual([])
+  await expectAccessible(page, '#exposure')
   await apply(section, 'is released')
   await expect(section).toContainText('reached only from inside the cluster')
   await choose(section, 'NodePort')

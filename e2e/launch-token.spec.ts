@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import { get } from 'node:http'
+import { expectAccessible } from './support/accessible'
 import { expect, test } from './support/test'
 
 test('?token= on any page sets the cookie, and leaves the rest of the link', async ({ page, context, trimtab }) => {
@@ -15,6 +16,7 @@ test('without the token a page asks for it, and then goes on to that page', asyn
   await page.getByLabel('Launch token').fill('wrong')
   await page.getByRole('button', { name: 'Open Trimtab' }).click()
   await expect(page.getByText('That is not the token')).toBeVisible()
+  await expectAccessible(page)
   await page.getByLabel('Launch token').fill(` ${trimtab.launchUrl} `)
   await page.getByRole('button', { name: 'Open Trimtab' }).click()
   await expect(page).toHaveURL('/pods?namespace=awx')

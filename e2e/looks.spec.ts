@@ -1,9 +1,8 @@
-import AxeBuilder from '@axe-core/playwright'
 import type { Page } from '@playwright/test'
+import { expectAccessible } from './support/accessible'
 import { open, reviewOf } from './support/pages'
 import { expect, test } from './support/test'
 
-const WCAG = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa']
 const dialog = (page: Page) => expect(page.getByRole('dialog')).toBeVisible()
 
 /** Each page, and each state of one that has parts of its own. None of them writes anything. */
@@ -45,14 +44,6 @@ const SCREENS: Record<string, [string, ((page: Page) => Promise<unknown>)?]> = {
   ],
 }
 
-async function expectAccessible(page: Page, what: string) {
-  const { violations } = await new AxeBuilder({ page }).withTags(WCAG).analyze()
-  const found = violations.flatMap(({ id, nodes }) =>
-    nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
-  )
-  expect.soft(found, what).toEqual([])
-}
-
 test.use({ contextOptions: { reducedMotion: 'reduce' } })
 
 for (const [name, [path, act]] of Object.entries(SCREENS)) {
@@ -60,14 +51,7 @@ for (const [name, [path, act]] of Object.entries(SCREENS)) {
     await open(page, path)
     await act?.(page)
     await expect(page.locator('[aria-busy=true], [aria-label^=Loading]')).toHaveCount(0)
-    await expectAccessible(page, 'light')
-    await page.emulateMedia({ colorScheme: 'dark' })
-    await page.setViewportSize({ width: 390, height: 844 })
-    await expectAccessible(page, 'dark and narrow')
-    const overflows = await page
-      .locator('html, dialog > div')
-      .evaluateAll((boxes) => boxes.map((box) => box.clientWidth > 1 && box.scrollWidth > box.clientWidth))
-    expect(overflows).not.toContain(true)
+    await expectAccessible(page)
   })
 }
 

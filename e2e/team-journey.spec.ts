@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
-import AxeBuilder from '@axe-core/playwright'
 import type { Page } from '@playwright/test'
 import { deployment, DEPLOYMENT, manifest, ROUTE } from '../test/cluster'
+import { expectAccessible } from './support/accessible'
 import { acceptReview, expectDone } from './support/pages'
 import { chooseAccount, expect, test } from './support/team'
 
@@ -68,7 +68,7 @@ test('a developer deploys, exposes and scales; a viewer requests; another team s
   await developer.getByRole('link', { name: /^Requests \d+ waiting for you/ }).click()
   const card = developer.getByRole('listitem').filter({ hasText: reason })
   await expect(card).toContainText('oidc:viewer')
-  expect((await new AxeBuilder({ page: developer }).analyze()).violations).toEqual([])
+  await expectAccessible(developer)
   expect((await cluster.get(app)).spec.replicas).toBe(2)
   await card.getByRole('button', { name: 'Review' }).click()
   await acceptReview(developer.getByRole('dialog'), 'from 2 to 3')

@@ -1,5 +1,6 @@
 import type { Page } from '@playwright/test'
 import { deployment, pod, type TestCluster } from '../test/cluster'
+import { expectAccessible } from './support/accessible'
 import { chooseAccount, expect, type Team, test } from './support/team'
 
 const EDIT = [{ apiGroups: ['', 'apps', 'autoscaling'], resources: ['*'], verbs: ['*'] }]
@@ -27,6 +28,7 @@ test('auth-01: people land on their own namespace, and a 403 elsewhere is no sig
   expect(await statusOf(page, '/api/v1/pods?namespace=awx')).toBe(403)
   await page.goto('/pods?namespace=awx')
   await expect(page.getByText(/may not/).first()).toBeVisible()
+  await expect(page.getByRole('log', { name: 'Transitions' })).toHaveText('These pods cannot be watched.')
   await expect(page).toHaveURL('/pods?namespace=awx')
 })
 
@@ -137,6 +139,7 @@ test('a wrong issuer, a wrong secret and a stale callback each say so', async ({
   await page.goto(`${wrong.url}/pods?namespace=shop`)
   await page.getByRole('link', { name: /^Sign in/ }).click()
   await expect(page.getByText(message)).toBeVisible()
+  await expectAccessible(page)
   expect(new URL(page.url()).searchParams.get('next')).toBe('/pods?namespace=shop')
 
   await page.goto(`${team.url}/auth/callback?code=old&state=old`)

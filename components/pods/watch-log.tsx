@@ -29,9 +29,9 @@ const Line = memo(function Line({ line: { at, pod, deleted } }: { line: Transiti
 
 /** Reads like `kubectl get pods -w`: a line for each transition. */
 export function WatchLog({ topic, className }: { topic: TopicOf<'transitions'>; className: string }): ReactNode {
-  const live = useTopic(topic).value?.rows
+  const { value, error } = useTopic(topic)
   const [paused, setPaused] = useState<Transition[]>()
-  const lines = paused ?? live ?? []
+  const lines = paused ?? value?.rows ?? []
   return (
     <section
       aria-label="Watch log"
@@ -57,7 +57,9 @@ export function WatchLog({ topic, className }: { topic: TopicOf<'transitions'>; 
         className="flex min-h-0 flex-1 flex-col-reverse overflow-y-auto px-3 py-1.5 -outline-offset-2"
       >
         {lines.length === 0 ? (
-          <p className="m-auto text-center text-muted">A line appears here whenever a pod changes.</p>
+          <p className="m-auto text-center text-muted">
+            {error ? 'These pods cannot be watched.' : 'A line appears here whenever a pod changes.'}
+          </p>
         ) : (
           <div className="mb-auto font-mono text-[11px] leading-5">
             {lines.map((line) => (

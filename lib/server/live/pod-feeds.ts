@@ -71,13 +71,15 @@ class Selection extends PodState {
     super(watcher, scope, query)
     this.health = query.health
     this.order = podOrder(query.sort)
-    this.rows = this.source.rows((row) => this.count(row, 1)).sort(this.order)
+    this.rows = this.source.rows((row) => this.matches(row) && this.count(row, 1)).sort(this.order)
   }
 
   protected change(before: PodRow | undefined, after: PodRow | undefined): void {
-    if (!(before && this.matches(before)) && !(after && this.matches(after))) return
-    const from = before && this.count(before, -1) ? this.placeOf(before) : undefined
-    const stays = after && this.count(after, 1)
+    const matched = before && this.matches(before)
+    const matches = after && this.matches(after)
+    if (!matched && !matches) return
+    const from = matched && this.count(before, -1) ? this.placeOf(before) : undefined
+    const stays = matches && this.count(after, 1)
     if (from !== undefined && stays && this.order(before!, after) === 0) {
       this.rows[from] = after
       if (![...this.windows.values()].some(({ rows }) => rows.includes(before!))) return this.publishSoon()
@@ -107,7 +109,6 @@ class Selection extends PodState {
 
   /** Counts a row that passes the filter, and says whether it is of the wanted health too. */
   private count(row: PodRow, by: 1 | -1): boolean {
-    if (!this.matches(row)) return false
     this.counts[row.health] += by
     return !this.health || row.health === this.health
   }
@@ -177,6 +178,10 @@ export async function grantTransitions(
   return sharedGrant(
     JSON.stringify([watcher.key, scope, topic]),
     () => new TransitionLog(watcher, scope, topic),
-    ({ published }) => published,
+    ({ source, published }) => {
+      const failure = source.failure()
+      if (failure) throw failure
+      return published
+    },
   )
 }

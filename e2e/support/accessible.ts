@@ -1,0 +1,29 @@
+import AxeBuilder from '@axe-core/playwright'
+import { expect, type Page } from '@playwright/test'
+
+const WCAG = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa']
+
+async function violationsIn(page: Page, selector: string) {
+  const { violations } = await new AxeBuilder({ page }).withTags(WCAG).include(selector).analyze()
+  return violations.flatMap(({ id, nodes }) =>
+    nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
+  )
+}
+
+/** WCAG 2.2 AA in light, and in dark at 390 px, where nothing may scroll sideways. Leaves the page light and wide. */
+export async function expectAccessible(page: Page, selector = 'html') {
+  const wide = page.viewportSize()!
+  await page.emulateMedia({ colorScheme: 'light', reducedMotion: 'reduce' })
+  expect.soft(await violationsIn(page, selector), 'light').toEqual([])
+
+  await page.emulateMedia({ colorScheme: 'dark' })
+  await page.setViewportSize({ width: 390, height: 844 })
+  expect.soft(await violationsIn(page, selector), 'dark and narrow').toEqual([])
+  const overflows = await page
+    .locator('html, dialog > div')
+    .evaluateAll((boxes) => boxes.map((box) => box.clientWidth > 1 && box.scrollWidth > box.clientWidth))
+  expect(overflows, 'sideways scrolling').not.toContain(true)
+
+  await page.emulateMedia({ colorScheme: 'light' })
+  await page.setViewportSize(wide)
+}
