@@ -180,9 +180,18 @@ test('a flood with huge lines leaves the viewer usable, and says what was lost',
   const panel = page.getByRole('dialog', { name: 'Logs of web' })
   const log = panel.getByRole('log')
   await expect(log).toContainText('INFO')
+  const blanks = await log.evaluateHandle((element) => {
+    const seen = { count: 0 }
+    new MutationObserver(() => {
+      const last = [...element.querySelectorAll('[data-index]')].at(-1)!
+      if (last.getBoundingClientRect().bottom < element.getBoundingClientRect().top) seen.count++
+    }).observe(element, { childList: true, subtree: true })
+    return seen
+  })
   await cluster.setDials(app, { fault: 'log-flood' })
   await expect(panel).toContainText(/lines dropped \(over 200 a second\) and \d+ lines? cut at 4,000 characters/)
   expect(await log.locator('[data-index]').count()).toBeLessThan(100)
+  expect(await blanks.jsonValue(), 'draws with no line on screen').toEqual({ count: 0 })
 
   await log.hover()
   await page.mouse.wheel(0, -2000)

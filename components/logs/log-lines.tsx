@@ -1,6 +1,6 @@
 'use client'
 
-import { useVirtualizer } from '@tanstack/react-virtual'
+import { defaultRangeExtractor, type Range, useVirtualizer } from '@tanstack/react-virtual'
 import clsx from 'clsx'
 import { ArrowDown } from 'lucide-react'
 import { memo, type ReactNode, useCallback, useLayoutEffect, useRef, useState } from 'react'
@@ -67,6 +67,12 @@ const Line = memo(function Line({ line, ...look }: Look & { line: LogLine }): Re
   )
 })
 
+/** The virtualiser learns of a scroll one frame late, which would leave the screen blank after each burst of lines. */
+function lastLines(range: Range): number[] {
+  const endIndex = range.count - 1
+  return defaultRangeExtractor({ ...range, startIndex: endIndex - (range.endIndex - range.startIndex), endIndex })
+}
+
 /** Draws only the lines on screen, and stays at the end until the reader scrolls away. */
 export function LogLines({ lines, children, ...look }: Look & { lines: LogLine[]; children: ReactNode }): ReactNode {
   'use no memo'
@@ -80,6 +86,7 @@ export function LogLines({ lines, children, ...look }: Look & { lines: LogLine[]
     getItemKey: useCallback((index: number) => lines[index]!.id, [lines]),
     estimateSize: () => LINE_HEIGHT,
     anchorTo: 'end',
+    rangeExtractor: following ? lastLines : defaultRangeExtractor,
     overscan: 10,
     paddingStart: 6,
     paddingEnd: 6,
