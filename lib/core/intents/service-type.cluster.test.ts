@@ -29,11 +29,13 @@ describe.for(['current', '1.18.8'])('service-type on Kubernetes %s', (version) =
   })
   afterAll(() => own?.stop())
 
-  it.concurrent.for(PAIRS)('goes from %s to %s, and undo restores the spec exactly', async ([from, to]) => {
+  // Undo needs the freed node ports back. A current server hands out the lowest ones last, and on 1.18 these run alone.
+  let lowPort = 30_000
+  it.for(PAIRS)('goes from %s to %s, and undo restores the spec exactly', async ([from, to]) => {
     const spec = {
       type: from,
-      ...(from === 'LoadBalancer' && { loadBalancerSourceRanges: ['192.0.2.0/24'] }),
-      ...(from !== 'ClusterIP' && { externalTrafficPolicy: 'Local' }),
+      ...(from === 'LoadBalancer' && { loadBalancerSourceRanges: ['192.0.2.0/24'], healthCheckNodePort: lowPort++ }),
+      ...(from !== 'ClusterIP' && { externalTrafficPolicy: 'Local', ports: [{ port: 80, nodePort: lowPort++ }] }),
     }
     const before = await cluster.create(service(ns, `${from}-${to}`.toLowerCase(), { spec }))
     const change = await portal.change(flip(before, to))

@@ -23,6 +23,8 @@ async function restore() {
   writeFileSync(join(settings().stateDir, 'seal.key'), KEY)
   const ns = await cluster.namespace()
   let history = fixture('changes-1.jsonl').replaceAll('stored-1', ns)
+  // Undo asks for its old node ports, which any other test may have drawn. The server hands out the lowest ones last.
+  history = history.replaceAll(':32380', ':30080').replaceAll(':32012', ':30081')
   for (const { metadata, ...rest } of linesOf(fixture('annotated-1.jsonl').replaceAll('stored-1', ns))) {
     const made = await cluster.create({ ...rest, metadata: { ...metadata, uid: undefined } })
     history = history.replaceAll(metadata.uid, made.metadata.uid)
