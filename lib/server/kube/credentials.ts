@@ -39,7 +39,8 @@ async function providerAuthorization({ name, user }: Context): Promise<string | 
   Object.assign(authProvider.config ?? {}, { 'idp-issuer-url': issuer })
   const options = { headers: {} as Record<string, string> }
   await new OpenIDConnectAuth().applyAuthentication({ name, authProvider }, options).catch((error: unknown) => {
-    throw brokenKubeconfig(`Cannot renew the OIDC token of "${name}": ${messageOf(error)}. Log in again.`, error)
+    const advice = 'Run any kubectl command to renew it, or log in again.'
+    throw brokenKubeconfig(`Cannot renew the OIDC token of "${name}": ${messageOf(error)}. ${advice}`, error)
   })
   return options.headers.Authorization
 }

@@ -146,6 +146,21 @@ test('an oidc auth-provider sends its id-token while that lasts', async () => {
   expect((await whoIs(caller)).username).toBe(account.username)
 })
 
+test('an id-token that has expired, and cannot be renewed, says how to go on', async () => {
+  const issuer = await ownProxy()
+  issuer.down()
+  const expired = ['{}', '{"exp":1}', ''].map((part) => Buffer.from(part).toString('base64url')).join('.')
+  const config = { 'id-token': expired, 'refresh-token': 'r', 'client-id': 'kubectl', 'idp-issuer-url': issuer.url }
+  const caller = await callerWith(direct, { 'auth-provider': { name: 'oidc', config } })
+  await expect(whoIs(caller)).rejects.toThrow(/Cannot renew the OIDC token of "lab".*Run any kubectl command/)
+})
+
+test('a username and password go as basic authentication', async () => {
+  const own = await ownProxy()
+  await whoIs(await callerWith(through(own), { username: 'ops', password: 'pä:ss' })).catch(() => {})
+  expect(own.requests[0].headers.authorization).toBe('Basic b3BzOnDDpDpzcw==')
+})
+
 test('spare-02: list, watch and scale all go through proxy-url', async () => {
   const tunnels: string[] = []
   const tunnel = createServer().on('connect', ({ url }, client) => {
