@@ -23,6 +23,10 @@ export async function kubectlFor(kubeconfig: string, cacheDir: string): Promise<
     watch(onLine) {
       const child = spawn(command[0]!, [...command.slice(1), '-w'], { stdio: ['ignore', 'pipe', 'inherit'] })
       createInterface(child.stdout).on('line', onLine)
+      child.on('exit', () => {
+        if (!child.killed)
+          throw new Error('kubectl’s watch ended, as one that falls behind does. See docs/performance.md.')
+      })
       return () => child.kill()
     },
   }
