@@ -1,22 +1,24 @@
 import AxeBuilder from '@axe-core/playwright'
 import { expect, type Page } from '@playwright/test'
 
-const WCAG = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa']
+const RULES = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa', 'best-practice']
 
-async function violationsIn(page: Page, selector: string) {
-  const { violations } = await new AxeBuilder({ page }).withTags(WCAG).include(selector).analyze()
+async function violationsIn(page: Page, selector: string, tags = RULES) {
+  const { violations } = await new AxeBuilder({ page }).withTags(tags).include(selector).analyze()
   return violations.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
   )
 }
 
-/** WCAG 2.2 AA in light, and in dark at 390 px, where nothing may scroll sideways. Leaves the page light and wide. */
+/** In both themes, and at 390 px, where nothing may scroll sideways. Leaves the page light and wide. */
 export async function expectAccessible(page: Page, selector = 'html') {
   const wide = page.viewportSize()!
   await page.emulateMedia({ colorScheme: 'light', reducedMotion: 'reduce' })
   expect.soft(await violationsIn(page, selector), 'light').toEqual([])
 
   await page.emulateMedia({ colorScheme: 'dark' })
+  // A theme changes only colours.
+  expect.soft(await violationsIn(page, selector, ['wcag143', 'wcag141']), 'dark').toEqual([])
   await page.setViewportSize({ width: 390, height: 844 })
   expect.soft(await violationsIn(page, selector), 'dark and narrow').toEqual([])
   const overflows = await page
