@@ -162,8 +162,7 @@ export async function grantPods(caller: Caller, topic: TopicOf<'pods'>): Promise
     () => new Selection(watcher, scope, query),
     (selection) => {
       const { source, rows } = selection
-      const failure = source.failure()
-      if (failure) throw failure
+      source.throwIfFailed()
       return source.loading()?.loaded === 0 && rows.length === 0 ? undefined : selection.window(topic)
     },
   )
@@ -179,8 +178,7 @@ export async function grantTransitions(
     JSON.stringify([watcher.key, scope, topic]),
     () => new TransitionLog(watcher, scope, topic),
     ({ source, published }) => {
-      const failure = source.failure()
-      if (failure) throw failure
+      source.throwIfFailed()
       return published
     },
   )

@@ -32,8 +32,7 @@ export async function grantPodDeltas(caller: Caller, namespace?: string): Promis
       const source = new Source<PodRow>(watcherOf(caller), scope, { row, status: wake })
       return {
         read() {
-          const failure = source.failure()
-          if (failure) throw failure
+          source.throwIfFailed()
           if (source.loading() || pending?.size === 0) return undefined
           const changes = pending && [...pending]
           pending = new Map()

@@ -73,6 +73,11 @@ export class Source<R extends Row> {
     return failing.length === this.watches.length ? failing[0]?.failure : undefined
   }
 
+  throwIfFailed(): void {
+    const failure = this.failure()
+    if (failure) throw failure
+  }
+
   loading(): Loading | undefined {
     const watch = this.watches.find(({ loading, failure }) => loading && !failure)
     // The size of the whole cluster is not for those who see a part of it.
