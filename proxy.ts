@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto'
 import { type NextRequest, NextResponse } from 'next/server'
-import { attempt } from '@/lib/core/problem'
+import { attempt } from '@/lib/core/model/problem'
+import { settings } from '@/lib/engine/runtime/settings'
 import { plainFailure } from '@/lib/server/auth/auth-route'
 import { resolveCaller } from '@/lib/server/auth/caller'
 import { redirectTo } from '@/lib/server/auth/cookies'
 import { isLaunchToken, launchCookie } from '@/lib/server/auth/launch-token'
 import { ownOrigin } from '@/lib/server/auth/origin'
 import { PATH_HEADER, signInPath } from '@/lib/server/auth/way-back'
-import { settings } from '@/lib/server/settings'
 
 // Pages only: Next buffers the body of whatever passes through here. Routes and actions check their own callers.
 export const config = {

@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { KubeObject } from '@/lib/core/kube/objects'
+import type { KubeObject } from '@/lib/core/model/objects'
 import type { Api } from '@/sandbox/kube/api'
 import { NAMESPACE, POD, SERVICE_ACCOUNT } from '@/sandbox/kube/types'
 import type { Etcd } from './etcd'
-import { deploymentManifest, deploymentStatus, MARKS, podManifest, podName, podStatus } from './manifests'
+import { ANNOTATIONS, deploymentManifest, deploymentStatus, podManifest, podName, podStatus } from './manifests'
 
 const VARIETIES = 48
 const PODS_AN_APP = 30
@@ -51,9 +51,9 @@ export class Filler {
   ) {}
 
   async prepare(): Promise<void> {
-    const names = [MARKS.namespace, ...Array.from({ length: NAMESPACES }, (_, index) => appAt(index).namespace)]
+    const names = [ANNOTATIONS.namespace, ...Array.from({ length: NAMESPACES }, (_, index) => appAt(index).namespace)]
     for (const name of names) await this.api.create({ ...NAMESPACE, metadata: { name } })
-    await this.api.create({ ...SERVICE_ACCOUNT, metadata: { namespace: MARKS.namespace, name: 'default' } })
+    await this.api.create({ ...SERVICE_ACCOUNT, metadata: { namespace: ANNOTATIONS.namespace, name: 'default' } })
     for (let variety = 0; variety < VARIETIES; variety++) {
       this.moulds.pods.push(await this.mould('pods', podManifest(variety), podStatus(variety)))
       this.moulds.restarted.push(await this.mould('pods', podManifest(variety), podStatus(variety, 9)))
@@ -111,9 +111,9 @@ export class Filler {
   private put(plural: string, { namespace, app, suffix }: Place, name: string, { bytes, uid }: Mould): Promise<void> {
     const ownUid = hash('md5', name).replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')
     const copy = bytes
-      .replaceAll(MARKS.namespace, namespace)
-      .replaceAll(MARKS.app, app)
-      .replaceAll(MARKS.suffix, suffix)
+      .replaceAll(ANNOTATIONS.namespace, namespace)
+      .replaceAll(ANNOTATIONS.app, app)
+      .replaceAll(ANNOTATIONS.suffix, suffix)
       .replaceAll(uid, ownUid)
     return this.etcd.put(`/registry/${plural}/${namespace}/${name}`, copy)
   }
@@ -121,7 +121,7 @@ export class Filler {
   private async mould(plural: string, manifest: object, status: object): Promise<Mould> {
     const made = await this.api.create(manifest as KubeObject)
     await this.api.setStatus(made, status)
-    const bytes = await this.etcd.get(`/registry/${plural}/${MARKS.namespace}/${made.metadata.name}`)
+    const bytes = await this.etcd.get(`/registry/${plural}/${ANNOTATIONS.namespace}/${made.metadata.name}`)
     await this.api.delete(made, { gracePeriodSeconds: 0, propagationPolicy: 'Background' })
     return { bytes, uid: made.metadata.uid! }
   }

@@ -2,7 +2,7 @@ import { execFile, spawn } from 'node:child_process'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { promisify } from 'node:util'
-import { SANDBOX_VERSIONS } from '@/lib/core/sandbox/dials'
+import { SANDBOX_VERSIONS } from '@/lib/core/features/sandbox/dials'
 import { cached } from '@/sandbox/binaries/locate'
 
 export interface Kubectl {

@@ -1,5 +1,5 @@
 /** Stand-ins for what differs between copies. Each is as long as its replacement, so stored bytes stay valid. */
-export const MARKS = { namespace: 'team-qqq', app: 'app-wwwww', suffix: 'zzzzz' }
+export const ANNOTATIONS = { namespace: 'team-qqq', app: 'app-wwwww', suffix: 'zzzzz' }
 
 const HASH = '7d9c6b5f48'
 const time = (minutes: number): string => new Date(Date.now() - minutes * 60_000).toISOString().replace(/\.\d+/, '')
@@ -12,7 +12,7 @@ function container(name: string, variety: number): object {
     ports: [{ name: name.slice(0, 8), containerPort: 8080 + name.length }],
     env: Array.from({ length: 4 + (variety % 13) }, (_, index) => ({
       name: `SETTING_${index}`,
-      value: `${MARKS.app}-value-${index * variety}`,
+      value: `${ANNOTATIONS.app}-value-${index * variety}`,
     })),
     resources: { requests: { cpu: `${50 + variety}m`, memory: '128Mi' }, limits: { memory: '512Mi' } },
     readinessProbe: probe,
@@ -27,11 +27,11 @@ function namesOf(variety: number): string[] {
 
 function template(variety: number): { metadata: { labels: Record<string, string> }; spec: object } {
   const labels = {
-    app: MARKS.app,
+    app: ANNOTATIONS.app,
     tier: ['web', 'api', 'worker', 'db'][variety % 4]!,
     'app.kubernetes.io/version': `${variety}.4`,
   }
-  const volumes = [{ name: 'config', configMap: { name: MARKS.app } }]
+  const volumes = [{ name: 'config', configMap: { name: ANNOTATIONS.app } }]
   return {
     metadata: { labels },
     spec: { containers: namesOf(variety).map((name) => container(name, variety)), volumes },
@@ -46,7 +46,7 @@ export function podStatus(variety: number, restartCount = variety % 5): object {
     name,
     image: `registry.example.com/platform/${name}:${variety}`,
     imageID: `registry.example.com/platform/${name}@sha256:${String(variety).padStart(64, 'abc')}`,
-    containerID: `containerd://${MARKS.suffix.padEnd(64, '0123456789abcdef')}`,
+    containerID: `containerd://${ANNOTATIONS.suffix.padEnd(64, '0123456789abcdef')}`,
     ready: !reason,
     started: !reason,
     restartCount: index === 0 ? restartCount : 0,
@@ -75,7 +75,7 @@ export function podManifest(variety: number): object {
   const owner = {
     apiVersion: 'apps/v1',
     kind: 'ReplicaSet',
-    name: `${MARKS.app}-${HASH}`,
+    name: `${ANNOTATIONS.app}-${HASH}`,
     uid: crypto.randomUUID(),
     controller: true,
   }
@@ -83,8 +83,8 @@ export function podManifest(variety: number): object {
     apiVersion: 'v1',
     kind: 'Pod',
     metadata: {
-      namespace: MARKS.namespace,
-      name: podName(MARKS.app, MARKS.suffix),
+      namespace: ANNOTATIONS.namespace,
+      name: podName(ANNOTATIONS.app, ANNOTATIONS.suffix),
       labels: { ...metadata.labels, 'pod-template-hash': HASH },
       annotations: { 'prometheus.io/scrape': 'true', 'checksum/config': String(variety).padStart(64, 'f0') },
       ownerReferences: [owner],
@@ -94,8 +94,13 @@ export function podManifest(variety: number): object {
 }
 
 export function deploymentManifest(variety: number): object {
-  const spec = { replicas: 30, selector: { matchLabels: { app: MARKS.app } }, template: template(variety) }
-  return { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { namespace: MARKS.namespace, name: MARKS.app }, spec }
+  const spec = { replicas: 30, selector: { matchLabels: { app: ANNOTATIONS.app } }, template: template(variety) }
+  return {
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata: { namespace: ANNOTATIONS.namespace, name: ANNOTATIONS.app },
+    spec,
+  }
 }
 
 export function deploymentStatus(variety: number): object {

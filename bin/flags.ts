@@ -1,6 +1,6 @@
 import { Command } from 'commander'
-import { SANDBOX_VERSIONS } from '@/lib/core/sandbox/dials'
-import { type SettingName, variableOf } from '@/lib/server/settings'
+import { SANDBOX_VERSIONS } from '@/lib/core/features/sandbox/dials'
+import { envVariable, type SettingName } from '@/lib/engine/runtime/settings'
 import manifest from '@/package.json'
 
 const VARIABLES = `
@@ -55,6 +55,6 @@ export function variablesFrom(args: string[]): Record<string, string> {
   const { open, namespace, ...named } = command().parse(args, { from: 'user' }).opts()
   const given = Object.entries({ ...named, namespaces: namespace, noOpen: open ? undefined : true })
   return Object.fromEntries(
-    given.flatMap(([name, value]) => (value === undefined ? [] : [[variableOf(name as SettingName), String(value)]])),
+    given.flatMap(([name, value]) => (value === undefined ? [] : [[envVariable(name as SettingName), String(value)]])),
   )
 }

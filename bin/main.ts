@@ -1,14 +1,14 @@
 import { randomBytes } from 'node:crypto'
-import { isProblem, messageOf } from '@/lib/core/problem'
-import { contextCaller } from '@/lib/server/auth/context-caller'
+import { errorMessage, isProblem } from '@/lib/core/model/problem'
+import { clusters } from '@/lib/engine/readers/kube/clusters'
+import { contextCaller } from '@/lib/engine/readers/kube/context-caller'
+import { discover } from '@/lib/engine/readers/kube/discovery'
+import { isLoopback } from '@/lib/engine/runtime/hosts'
+import { log } from '@/lib/engine/runtime/log'
+import { parseSettings, settings } from '@/lib/engine/runtime/settings'
+import { shutDown, shutDownOnSignals } from '@/lib/engine/runtime/shutdown'
+import { openStore } from '@/lib/engine/store/store'
 import { provider } from '@/lib/server/auth/oidc'
-import { isLoopback } from '@/lib/server/hosts'
-import { clusters } from '@/lib/server/kube/clusters'
-import { discover } from '@/lib/server/kube/discovery'
-import { log } from '@/lib/server/log'
-import { parseSettings, settings } from '@/lib/server/settings'
-import { shutDown, shutDownOnSignals } from '@/lib/server/shutdown'
-import { storeOf } from '@/lib/server/store/store'
 import { variablesFrom } from './flags'
 import { wantsSandbox } from './mode'
 import { type App, listen } from './web-server'
@@ -45,14 +45,14 @@ async function start(app: App): Promise<void> {
   process.env.TRIMTAB_TOKEN = given.token ?? randomBytes(24).toString('base64url')
   // This fixes the settings and the kubeconfig's paths, before serving changes the working folder.
   const caller = contextCaller(clusters())
-  if (given.team) storeOf('sign-ins')
+  if (given.team) openStore('sign-ins')
   await server.serve(app)
   await announce(server.origin)
   // None of these is fatal: what is down may come back, and the kubeconfig may have other clusters.
   const { team, oidcIssuer } = settings()
-  const checks = [discover(caller), team && storeOf('sign-ins').get('none'), oidcIssuer && provider()]
+  const checks = [discover(caller), team && openStore('sign-ins').get('none'), oidcIssuer && provider()]
   for (const check of await Promise.allSettled(checks)) {
-    if (check.status === 'rejected') console.error(`trimtab: ${messageOf(check.reason)}`)
+    if (check.status === 'rejected') console.error(`trimtab: ${errorMessage(check.reason)}`)
   }
 }
 

@@ -1,6 +1,6 @@
-import { isLoopback } from '@/lib/server/hosts'
-import { findKubeconfigs, loadKubeconfig } from '@/lib/server/kube/kubeconfig'
-import { settingProblem, type Settings } from '@/lib/server/settings'
+import { findKubeconfigs, loadKubeconfig } from '@/lib/engine/readers/kube/kubeconfig'
+import { isLoopback } from '@/lib/engine/runtime/hosts'
+import { settingProblem, type Settings } from '@/lib/engine/runtime/settings'
 
 function checkTeam(given: Settings): void {
   if (!given.cookieKey) throw settingProblem('cookieKey', '--team needs this. Make one with: openssl rand -hex 32')

@@ -1,8 +1,8 @@
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { SANDBOX_VERSIONS } from '@/lib/core/sandbox/dials'
-import type { Settings } from '@/lib/server/settings'
-import { onShutdown } from '@/lib/server/shutdown'
+import { SANDBOX_VERSIONS } from '@/lib/core/features/sandbox/dials'
+import type { Settings } from '@/lib/engine/runtime/settings'
+import { onShutdown } from '@/lib/engine/runtime/shutdown'
 import { startSandbox } from '@/sandbox/start'
 
 /** Starts the sandbox, and returns the variables that point Trimtab at it. */

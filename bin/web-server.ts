@@ -5,8 +5,8 @@ import { createRequire } from 'node:module'
 import { type AddressInfo, isIPv6 } from 'node:net'
 import { join } from 'node:path'
 import type Next from 'next'
-import { messageOf } from '@/lib/core/problem'
-import { settingProblem } from '@/lib/server/settings'
+import { errorMessage } from '@/lib/core/model/problem'
+import { settingProblem } from '@/lib/engine/runtime/settings'
 
 /** The built app in dist, or with `dev` the source. */
 export interface App {
@@ -29,7 +29,7 @@ function listenProblem(error: NodeJS.ErrnoException, host: string, port: number)
   }
   if (error.code === 'EACCES')
     return settingProblem('port', `This user may not use port ${port}. Choose one above 1023.`)
-  return settingProblem('host', `Cannot listen on "${host}": ${messageOf(error)}. Give an address of this machine.`)
+  return settingProblem('host', `Cannot listen on "${host}": ${errorMessage(error)}. Give an address of this machine.`)
 }
 
 /** Takes the port at once, so that a busy one is known before the slow steps. It answers 503 until `serve`. */

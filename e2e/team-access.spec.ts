@@ -82,9 +82,9 @@ const requests =
     return JSON.stringify(lists).includes(reason)
   }
 
-const recordOf = ({ team }: Stage, name: string) => ({ ...CONFIG_MAP, namespace: team.namespace, name })
+const toRecord = ({ team }: Stage, name: string) => ({ ...CONFIG_MAP, namespace: team.namespace, name })
 const readRecord = async (stage: Stage, name: string) =>
-  JSON.parse((await stage.cluster.get(recordOf(stage, name))).data['record.json'])
+  JSON.parse((await stage.cluster.get(toRecord(stage, name))).data['record.json'])
 
 const closes =
   (send: (as: Visitor, id: string) => Promise<unknown>): Attempt =>
@@ -98,7 +98,7 @@ async function interrupted(stage: Stage, app) {
   const record = await readRecord(stage, `trimtab-changes-${await stage.scaled(app)}`)
   const steps = record.steps.map((step) => ({ ...step, state: 'pending' }))
   const text = JSON.stringify({ ...record, state: 'interrupted', runner: undefined, steps })
-  await stage.cluster.patch(recordOf(stage, `trimtab-changes-${record.id}`), { data: { 'record.json': text } })
+  await stage.cluster.patch(toRecord(stage, `trimtab-changes-${record.id}`), { data: { 'record.json': text } })
   await stage.cluster.patch(app, { spec: { replicas: 0 } })
   return record.id
 }

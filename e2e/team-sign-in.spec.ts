@@ -15,7 +15,7 @@ async function newcomer(cluster: TestCluster, team: Team, { groups = ['own'], to
   return name
 }
 
-const rowOf = (page: Page, name: string) => page.getByRole('row').filter({ hasText: name }).first()
+const toRow = (page: Page, name: string) => page.getByRole('row').filter({ hasText: name }).first()
 const statusOf = async (page: Page, path: string) => (await page.request.get(path)).status()
 
 test('auth-01: people land on their own namespace, and a 403 elsewhere is no sign-out', async ({
@@ -24,7 +24,7 @@ test('auth-01: people land on their own namespace, and a 403 elsewhere is no sig
   signIn,
 }) => {
   const page = await signIn(await newcomer(cluster, team), '/pods')
-  await expect(rowOf(page, 'first')).toBeVisible()
+  await expect(toRow(page, 'first')).toBeVisible()
   expect(await statusOf(page, '/api/v1/pods?namespace=awx')).toBe(403)
   await page.goto('/pods?namespace=awx')
   await expect(page.getByText(/may not/).first()).toBeVisible()
@@ -38,7 +38,7 @@ test('auth-03: 250 groups sign in with small cookies, and the last one counts', 
   const page = await signIn(name, `/pods?namespace=${name}`)
   await page.reload()
   await cluster.create(pod(name, 'second'))
-  await expect(rowOf(page, 'second')).toBeVisible()
+  await expect(toRow(page, 'second')).toBeVisible()
   const own = (await page.context().cookies()).filter((cookie) => cookie.name.startsWith('trimtab'))
   expect(own.map((cookie) => [cookie.name, cookie.value.length < 200])).toEqual([['trimtab-sign-in', true]])
 })
@@ -68,7 +68,7 @@ test('auth-04: two tabs on two replicas share each single-use refresh, and a ref
   }
   expect(refreshes.refused).toBe(0)
   await cluster.create(pod(name, 'second'))
-  for (const tab of [page, other]) await expect(rowOf(tab, 'second')).toBeVisible()
+  for (const tab of [page, other]) await expect(toRow(tab, 'second')).toBeVisible()
   const data = { type: 'scale', target: { kind: 'Deployment', namespace: name, name: 'shop' }, replicas: 2 }
   expect((await page.request.post('/api/v1/changes', { data, headers: { origin: team.url } })).ok()).toBe(true)
   await cluster.ready(shop, 2)
@@ -90,7 +90,7 @@ test("a sign-in and a live list survive each replica's death", async ({ cluster,
   for (const next of ['second', 'third']) {
     await team.killReplica()
     await cluster.create(pod(name, next))
-    await expect(rowOf(page, next)).toBeVisible()
+    await expect(toRow(page, next)).toBeVisible()
     await team.addReplica()
   }
 })

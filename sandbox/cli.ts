@@ -1,7 +1,7 @@
 // Runs a sandbox without the portal: npx tsx sandbox/cli.ts DIR
 import { Option, program } from 'commander'
-import { messageOf } from '@/lib/core/problem'
-import { SANDBOX_VERSIONS } from '@/lib/core/sandbox/dials'
+import { SANDBOX_VERSIONS } from '@/lib/core/features/sandbox/dials'
+import { errorMessage } from '@/lib/core/model/problem'
 import { type SandboxOptions, startSandbox } from './start'
 
 await program
@@ -17,4 +17,4 @@ await program
     console.log(`Ready (process ${process.pid}). Ctrl-C stops it.\nexport KUBECONFIG=${sandbox.kubeconfig}`)
   })
   .parseAsync()
-  .catch((error: unknown) => program.error(messageOf(error)))
+  .catch((error: unknown) => program.error(errorMessage(error)))

@@ -1,6 +1,6 @@
 import type { V1ConfigMap } from '@kubernetes/client-node'
-import type { Model, Pod } from '@/lib/core/kube/objects'
-import { dialKey, DIALS_CONFIG_MAP, type WorkloadDials, workloadDialsSchema } from '@/lib/core/sandbox/dials'
+import { dialKey, DIALS_CONFIG_MAP, type WorkloadDials, workloadDialsSchema } from '@/lib/core/features/sandbox/dials'
+import type { Model, Pod } from '@/lib/core/model/objects'
 import type { Api } from './kube/api'
 import { Mirror } from './kube/mirror'
 import { CONFIG_MAP } from './kube/types'

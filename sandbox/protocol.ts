@@ -1,4 +1,4 @@
-import type { ProblemData } from '@/lib/core/problem'
+import type { ProblemData } from '@/lib/core/model/problem'
 import type { Connection } from './kube/api'
 import type { Pace } from './world'
 

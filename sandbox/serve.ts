@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http'
 import { createServer } from 'node:https'
-import { messageOf } from '@/lib/core/problem'
+import { errorMessage } from '@/lib/core/model/problem'
 import { listen } from './control-plane/ports'
 import { ApiError } from './kube/api'
 import type { World } from './world'
@@ -15,7 +15,7 @@ export function serve({ tls, signal }: World, handle: Handler): Promise<number> 
     } catch (error) {
       if (response.headersSent) return void response.destroy()
       response.writeHead(error instanceof ApiError ? error.status : 500, { 'content-type': 'text/plain' })
-      response.end(messageOf(error))
+      response.end(errorMessage(error))
     }
   })
   signal.addEventListener('abort', () => server.close().closeAllConnections())

@@ -1,7 +1,7 @@
 // The entry of the sandbox's own process. It lives exactly as long as its channel to the process that started it.
 import { mkdirSync, rmSync, truncateSync } from 'node:fs'
 import { join } from 'node:path'
-import { messageOf, toProblemData } from '@/lib/core/problem'
+import { errorMessage, toProblemData } from '@/lib/core/model/problem'
 import { locateBinaries } from './binaries/locate'
 import { Cluster, type Site } from './cluster'
 import { claim, release } from './control-plane/claim'
@@ -35,7 +35,7 @@ async function shutDown(): Promise<void> {
 
 async function fail(error: unknown): Promise<void> {
   console.error(error)
-  await report(ready ? { progress: messageOf(error) } : { failed: toProblemData(error) })
+  await report(ready ? { progress: errorMessage(error) } : { failed: toProblemData(error) })
   await shutDown()
 }
 

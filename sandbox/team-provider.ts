@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net'
 import { text } from 'node:stream/consumers'
 import Provider, { type Adapter, type AdapterPayload, type Configuration } from 'oidc-provider'
-import { messageOf } from '@/lib/core/problem'
+import { errorMessage } from '@/lib/core/model/problem'
 import { type Account, choicePage, failurePage } from './team-pages'
 
 export interface ProviderOptions {
@@ -105,7 +105,7 @@ export async function startProvider(options: ProviderOptions): Promise<IdentityP
     if (!request.url?.startsWith(CHOICE_PATH)) return void handle(request, response)
     response.setHeader('content-type', 'text/html; charset=utf-8')
     choose(request, response).catch((error) =>
-      response.writeHead(400).end(failurePage(messageOf(error), options.publicUrl)),
+      response.writeHead(400).end(failurePage(errorMessage(error), options.publicUrl)),
     )
   })
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import rbac from '@/chart/rbac.json' with { type: 'json' }
-import { SANDBOX_NAMESPACE } from '@/lib/core/sandbox/dials'
+import { SANDBOX_NAMESPACE } from '@/lib/core/features/sandbox/dials'
 import { writeKubeconfig } from './control-plane/credentials'
 import { type Api, ignoring, type Manifest } from './kube/api'
 import { NAMESPACE } from './kube/types'

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto'
-import { SANDBOX_NAMESPACE } from '@/lib/core/sandbox/dials'
+import { SANDBOX_NAMESPACE } from '@/lib/core/features/sandbox/dials'
 import { Api, type Connection } from './kube/api'
 import type { Account } from './team-pages'
 import { startProvider } from './team-provider'

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { messageOf, Problem } from '@/lib/core/problem'
+import { errorMessage, Problem } from '@/lib/core/model/problem'
 
 const PATIENCE_MS = 180_000
 
@@ -11,7 +11,7 @@ export async function until(what: string, signal: AbortSignal, step: () => Promi
     try {
       if (await step()) return
     } catch (error) {
-      reason = `: ${messageOf(error)}`
+      reason = `: ${errorMessage(error)}`
     }
     await sleep(150, undefined, { signal })
   }

@@ -1,5 +1,5 @@
-import { messageOf } from '@/lib/core/problem'
-import { DIALS_CONFIG_MAP, SANDBOX_NAMESPACE, SANDBOX_VERSIONS } from '@/lib/core/sandbox/dials'
+import { DIALS_CONFIG_MAP, SANDBOX_NAMESPACE, SANDBOX_VERSIONS } from '@/lib/core/features/sandbox/dials'
+import { errorMessage } from '@/lib/core/model/problem'
 import type { Progress } from './binaries/install'
 import { type Binaries, locateBinaries } from './binaries/locate'
 import { workQueue } from './kube/queue'
@@ -20,7 +20,7 @@ export function nextVersion({ api, signal, dials, version: running }: World, pro
       try {
         resolve({ version, binaries: await binariesOf(version, progress) })
       } catch (error) {
-        await api.patch(map, { data: { version: running, error: messageOf(error) } })
+        await api.patch(map, { data: { version: running, error: errorMessage(error) } })
       }
     })
     dials.onChange((namespace) => namespace === SANDBOX_NAMESPACE && enqueue('version'))

@@ -1,4 +1,4 @@
-import type { KubeObject } from '@/lib/core/kube/objects'
+import type { KubeObject } from '@/lib/core/model/objects'
 import type { DialBoard } from './dial-board'
 import type { Api } from './kube/api'
 

@@ -1,6 +1,6 @@
 // Builders and fast-check arbitraries for autoscalers.
 import fc from 'fast-check'
-import { type Autoscaler, compact, type Metric, type Spec } from '../lib/core/autoscaling/spec'
+import { type Autoscaler, compact, type Metric, type Spec } from '@/lib/core/features/autoscaling/spec'
 
 export const SEEDED = { seed: 20_240_611, numRuns: 150 }
 

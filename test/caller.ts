@@ -2,11 +2,11 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll } from 'vitest'
-import type { Caller } from '@/lib/server/auth/caller'
-import { contextCaller } from '@/lib/server/auth/context-caller'
-import { openClusters } from '@/lib/server/kube/clusters'
-import { findKubeconfigs } from '@/lib/server/kube/kubeconfig'
-import { type Settings, settings } from '@/lib/server/settings'
+import type { Caller } from '@/lib/engine/caller'
+import { openClusters } from '@/lib/engine/readers/kube/clusters'
+import { contextCaller } from '@/lib/engine/readers/kube/context-caller'
+import { findKubeconfigs } from '@/lib/engine/readers/kube/kubeconfig'
+import { type Settings, settings } from '@/lib/engine/runtime/settings'
 
 const scratch = mkdtempSync(join(tmpdir(), 'trimtab-test-'))
 afterAll(() => rmSync(scratch, { recursive: true, force: true }))

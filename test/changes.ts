@@ -1,14 +1,13 @@
 // Makes changes as the routes and actions do, against a real control plane.
 import { expect } from 'vitest'
-import type { ChangeState } from '@/lib/core/changes/progress'
-import { intentSchema } from '@/lib/core/intents/intents'
-import { parseInput } from '@/lib/core/problem'
-import { type ViewName, VIEWS } from '@/lib/core/views'
+import { parseInput } from '@/lib/core/model/problem'
+import type { ChangeState } from '@/lib/core/model/progress'
+import { intentSchema, type ViewName, VIEWS } from '@/lib/core/registry'
+import { applyIntent } from '@/lib/engine/changes/apply-intent'
+import { getChange } from '@/lib/engine/changes/history'
+import { reviewIntent } from '@/lib/engine/changes/review-intent'
+import { readFacts } from '@/lib/engine/readers/kube/read-facts'
 import { permittedReview } from '@/lib/server/api/changes'
-import { applyIntent } from '@/lib/server/changes/apply-intent'
-import { gather } from '@/lib/server/changes/gather'
-import { getChange } from '@/lib/server/changes/history'
-import { reviewIntent } from '@/lib/server/changes/review-intent'
 import { callerFor } from './caller'
 import { eventually } from './cluster'
 
@@ -53,7 +52,7 @@ export async function portalFor(kubeconfig: string) {
     change,
     undo: ({ id }: { id: string }, state?: ChangeState) => change({ type: 'undo', change: id }, state),
     view: <Name extends ViewName>(name: Name, object: any) =>
-      gather(
+      readFacts(
         caller,
         (facts) =>
           VIEWS[name](facts, 'metadata' in object ? targetOf(object) : object) as ReturnType<(typeof VIEWS)[Name]>,

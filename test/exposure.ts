@@ -48,6 +48,6 @@ export function consents({ warnings }: { warnings: { code: string; needsConsent:
   return warnings.flatMap(({ code, needsConsent }) => (needsConsent ? code : [])).sort()
 }
 
-export function stepsOf({ steps }: { steps: { verb: string; object: { kind: string; name: string } }[] }) {
+export function stepFunction({ steps }: { steps: { verb: string; object: { kind: string; name: string } }[] }) {
   return steps.map(({ verb, object }) => `${verb} ${object.kind} ${object.name}`)
 }

@@ -1,5 +1,6 @@
-import type { Facts } from '@/lib/core/kube/facts'
-import { isKind, kindOf } from '@/lib/core/kube/kinds'
+import type { Facts } from '@/lib/core/model/facts'
+import { isKind, kindOf } from '@/lib/core/model/kinds'
+import { OWNERS, TEMPLATES } from '@/lib/core/registry'
 
 const SERVED = [
   ['v1', 'Service'],
@@ -33,5 +34,7 @@ export function factsOf(objects: any[], without: string[] = []): Facts {
     list: (kind, namespace) => ({ value: among(kind, namespace) }),
     path: () => ({ gap: 'missing' }),
     can: () => true,
+    owners: OWNERS,
+    templates: () => ({ templates: TEMPLATES, faults: [] }),
   }
 }

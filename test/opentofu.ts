@@ -6,10 +6,10 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import fc from 'fast-check'
-import { exportAutoscaler } from '../lib/core/autoscaling/formats/export'
-import { quote } from '../lib/core/autoscaling/formats/hcl-writer'
-import { specOf } from '../lib/core/autoscaling/spec'
-import { editsBetween } from '../lib/core/autoscaling/spec-edits'
+import { exportAutoscaler } from '@/lib/core/features/autoscaling/formats/export'
+import { quote } from '@/lib/core/features/autoscaling/formats/hcl-writer'
+import { hpaSpec } from '@/lib/core/features/autoscaling/spec'
+import { editsBetween } from '@/lib/core/features/autoscaling/spec-edits'
 import { cached } from '../sandbox/binaries/locate'
 import { autoscaler, average, awkwardText, fullSpecs, SEEDED } from './autoscalers'
 import { connect, startTestSandbox } from './cluster'
@@ -65,7 +65,7 @@ provider "kubernetes" {
   await tofu('apply', '-auto-approve')
   for (const hpa of hpas) {
     const live = await cluster.get(hpa)
-    assert.deepEqual(editsBetween(specOf(live), specOf(hpa), ''), {})
+    assert.deepEqual(editsBetween(hpaSpec(live), hpaSpec(hpa), ''), {})
     assert.deepEqual(
       [live.spec.scaleTargetRef, live.metadata.annotations],
       [hpa.spec.scaleTargetRef, hpa.metadata.annotations],

@@ -6,8 +6,8 @@ import net, { type AddressInfo, type Socket } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { generate } from 'selfsigned'
-import { loadCredentials } from '@/lib/server/kube/credentials'
-import { contextOf, loadKubeconfig } from '@/lib/server/kube/kubeconfig'
+import { loadCredentials } from '@/lib/engine/readers/kube/credentials'
+import { resolveContext, loadKubeconfig } from '@/lib/engine/readers/kube/kubeconfig'
 
 export interface Seen {
   method: string
@@ -57,7 +57,7 @@ export async function startProxy(
   upstreamKubeconfig: string,
   options: { prefix?: string; tls?: https.ServerOptions } = {},
 ) {
-  const context = contextOf(loadKubeconfig([upstreamKubeconfig]))
+  const context = resolveContext(loadKubeconfig([upstreamKubeconfig]))
   const { ca, cert, key } = await loadCredentials(context)
   const agent = new https.Agent({ keepAlive: true, ca, cert, key })
   const tls = { ...(await certificateFor(PROXY_NAME, '127.0.0.1')), ...options.tls }

@@ -2,10 +2,10 @@ import type { ReactNode } from 'react'
 import { ProblemState } from '@/components/ui/states'
 import { Preloaded } from '@/lib/client/use-topic'
 import type { Topic } from '@/lib/core/live/topics'
-import { isProblem, type Result, toProblemData } from '@/lib/core/problem'
+import { isProblem, type Result, toProblemData } from '@/lib/core/model/problem'
 import { limitRate } from '@/lib/server/api/limits'
 import { pageCaller } from '@/lib/server/auth/page-caller'
-import { preload } from '@/lib/server/live/page-stream'
+import { preload } from '@/lib/server/streams/page-stream'
 
 export type Query = Record<string, string | undefined>
 

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react'
 import { Shell } from '@/components/shell/shell'
 import { type PortalFacts, PortalProvider } from '@/lib/client/portal'
+import { settings } from '@/lib/engine/runtime/settings'
 import { clusterNames } from '@/lib/server/auth/caller'
 import { pageCaller } from '@/lib/server/auth/page-caller'
-import { settings } from '@/lib/server/settings'
 import { applyAction, closeRequestAction, requestAction, reviewAction, turnDialAction } from './actions'
 
 async function portalFacts(): Promise<PortalFacts> {

@@ -4,7 +4,7 @@ import { AppsPage } from '@/components/apps/apps-page'
 import { ThingsToTry } from '@/components/sandbox/things-to-try'
 import { cookieFor } from '@/components/shell/preferences'
 import { appsTopic } from '@/lib/core/live/page-topics'
-import { settings } from '@/lib/server/settings'
+import { settings } from '@/lib/engine/runtime/settings'
 import { FirstScreen, type PageProps, queryOf } from './first-screen'
 
 export const metadata = { title: 'Apps' }

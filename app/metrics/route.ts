@@ -1,8 +1,8 @@
 import { collectDefaultMetrics } from 'prom-client'
-import { attempt } from '@/lib/core/problem'
+import { attempt } from '@/lib/core/model/problem'
+import { registry } from '@/lib/engine/runtime/metrics'
+import { singleton } from '@/lib/engine/runtime/singleton'
 import { resolveCaller } from '@/lib/server/auth/caller'
-import { registry } from '@/lib/server/metrics'
-import { singleton } from '@/lib/server/singleton'
 
 /** Prometheus text, for any caller. */
 export async function GET({ headers, method }: Request): Promise<Response> {

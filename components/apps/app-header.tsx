@@ -9,8 +9,8 @@ import { FaultButton } from '@/components/sandbox/fault-button'
 import { Badge } from '@/components/ui/badge'
 import { Button } from '@/components/ui/button'
 import { PageTitle } from '@/components/ui/section'
-import type { IntentInput } from '@/lib/core/intents/intents'
-import type { ScalingView } from '@/lib/core/scaling/scaling-view'
+import type { ScalingView } from '@/lib/core/features/scaling/scaling-view'
+import type { IntentInput } from '@/lib/core/registry'
 import { SectionLinks } from './section-links'
 
 export function AppHeader({ view, onIntent }: { view: ScalingView; onIntent(intent: IntentInput): void }): ReactNode {

@@ -11,8 +11,8 @@ import type { Column } from '@/components/ui/table-row'
 import { Age } from '@/components/ui/time'
 import { useHref } from '@/lib/client/use-query'
 import type { Live } from '@/lib/client/use-topic'
-import { appPath } from '@/lib/core/apps/app-path'
-import type { AppRow } from '@/lib/core/apps/app-rows'
+import { appPath } from '@/lib/core/features/apps/app-path'
+import type { AppRow } from '@/lib/core/features/apps/app-rows'
 import type { TopicValues } from '@/lib/core/live/topics'
 
 function AppLink({ app }: { app: AppRow }): ReactNode {

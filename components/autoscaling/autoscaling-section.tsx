@@ -4,7 +4,7 @@ import type { ReactNode } from 'react'
 import { Card, Section } from '@/components/ui/section'
 import { ProblemState, Skeleton } from '@/components/ui/states'
 import { useView } from '@/lib/client/use-topic'
-import type { Target } from '@/lib/core/intents/target'
+import type { Target } from '@/lib/core/model/target'
 import { AutoscalerCard } from './autoscaler-card'
 
 export function AutoscalingSection({ target }: { target: Target }): ReactNode {

@@ -4,11 +4,11 @@ import { Plus, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Button } from '@/components/ui/button'
 import { Select } from '@/components/ui/fields'
-import type { AutoscalingView } from '@/lib/core/autoscaling/autoscaling-view'
-import { rulesOf } from '@/lib/core/autoscaling/defaults'
-import { withPolicies } from '@/lib/core/autoscaling/draft'
-import type { Direction, RatePolicy } from '@/lib/core/autoscaling/spec'
-import { describeRules } from '@/lib/core/autoscaling/words'
+import type { AutoscalingView } from '@/lib/core/features/autoscaling/autoscaling-view'
+import { effectiveRules } from '@/lib/core/features/autoscaling/defaults'
+import { withPolicies } from '@/lib/core/features/autoscaling/draft'
+import type { Direction, RatePolicy } from '@/lib/core/features/autoscaling/spec'
+import { describeRules } from '@/lib/core/features/autoscaling/words'
 import { Choice, DraftField, DraftInput, useForm } from './draft-fields'
 
 const CHOICES = [
@@ -28,7 +28,7 @@ function PolicyRow({
 }): ReactNode {
   const { draft, setDraft } = useForm()
   const base = withPolicies(draft, direction, (policies) => policies)
-  const policy = rulesOf(base, direction).policies[index]!
+  const policy = effectiveRules(base, direction).policies[index]!
   const path = `/behavior/${direction}/policies/${index}`
   const change = (next: RatePolicy[]): void =>
     setDraft(withPolicies(draft, direction, (old) => old.toSpliced(index, 1, ...next)))
@@ -69,7 +69,7 @@ export function BehaviorFields({
   const { draft, errors, set, setDraft } = useForm()
   const path = `/behavior/${direction}`
   const title = direction === 'scaleUp' ? 'Scale up' : 'Scale down'
-  const rules = rulesOf(draft, direction)
+  const rules = effectiveRules(draft, direction)
   const sound = !Object.keys(errors).some((at) => at.startsWith(path))
   const added: RatePolicy = { type: 'Pods', value: 1, periodSeconds: 60 }
   return (
@@ -83,7 +83,7 @@ export function BehaviorFields({
           label="Window in seconds"
           kind="number"
           path={`${path}/stabilizationWindowSeconds`}
-          placeholder={String(rulesOf({}, direction).stabilizationWindowSeconds)}
+          placeholder={String(effectiveRules({}, direction).stabilizationWindowSeconds)}
         />
         <Choice
           label="Select policy"

@@ -9,7 +9,7 @@ const THUMB = 'block size-4 cursor-grab rounded-full border-2 border-accent bg-s
 /** The minimum and the maximum as two thumbs, with the present count and the quota's ceiling marked. */
 export function BoundsTrack(): ReactNode {
   const { view, draft, setDraft } = useForm()
-  const ceiling = view.surroundings.quota?.pods
+  const ceiling = view.context.quota?.pods
   const whole = (value: unknown, otherwise: number): number =>
     typeof value === 'number' && value >= 0 ? value : otherwise
   const min = whole(draft.minReplicas, 1)

@@ -1,8 +1,8 @@
 import clsx from 'clsx'
 import { ArrowDown, ArrowUp } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Outcome } from '@/lib/core/autoscaling/compare'
-import { span } from '@/lib/core/autoscaling/words'
+import type { Outcome } from '@/lib/core/features/autoscaling/compare'
+import { span } from '@/lib/core/features/autoscaling/words'
 
 const MEASURES = [
   { title: 'Under capacity', key: 'secondsUnderCapacity', format: span },

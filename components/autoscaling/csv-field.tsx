@@ -2,8 +2,8 @@
 
 import { type ReactNode, useState } from 'react'
 import { Field, TextArea } from '@/components/ui/fields'
-import { checkFileSize } from '@/lib/core/autoscaling/limits'
-import { messageOf } from '@/lib/core/problem'
+import { checkFileSize } from '@/lib/core/features/autoscaling/limits'
+import { errorMessage } from '@/lib/core/model/problem'
 import { FileButton } from './file-button'
 
 export function CsvField({
@@ -31,7 +31,7 @@ export function CsvField({
       reader.onerror = () => setRefusal(`${file.name} cannot be read.`)
       reader.readAsText(file)
     } catch (problem) {
-      setRefusal(messageOf(problem))
+      setRefusal(errorMessage(problem))
     }
   }
 

@@ -2,11 +2,11 @@
 
 import { type ComponentProps, createContext, type ReactNode, use, useState } from 'react'
 import { Field, Input, Select } from '@/components/ui/fields'
-import type { AutoscalerView } from '@/lib/core/autoscaling/autoscaling-view'
-import { type Draft, type FieldKind, typedValue } from '@/lib/core/autoscaling/draft'
-import type { Selector } from '@/lib/core/autoscaling/spec'
-import { isRecord, valueAt, withValues } from '@/lib/core/kube/pointer'
-import { formatSelector } from '@/lib/core/kube/selector'
+import type { AutoscalerView } from '@/lib/core/features/autoscaling/autoscaling-view'
+import { type Draft, type FieldKind, typedValue } from '@/lib/core/features/autoscaling/draft'
+import type { Selector } from '@/lib/core/features/autoscaling/spec'
+import { isRecord, valueAt, withValues } from '@/lib/core/model/pointer'
+import { formatSelector } from '@/lib/core/model/selector'
 
 export interface Form {
   view: AutoscalerView

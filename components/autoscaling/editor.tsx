@@ -6,13 +6,13 @@ import { useWhyOff } from '@/components/changes/control-note'
 import { Button } from '@/components/ui/button'
 import { Notice } from '@/components/ui/notice'
 import { Segmented } from '@/components/ui/segmented'
-import type { AutoscalerView, AutoscalingView } from '@/lib/core/autoscaling/autoscaling-view'
-import { type Draft, readDraft } from '@/lib/core/autoscaling/draft'
-import { mistakesIn } from '@/lib/core/autoscaling/mistakes'
-import { starterSpec } from '@/lib/core/autoscaling/presets'
-import { DIRECTIONS, hpaSpecSchema, type Spec, specSchema } from '@/lib/core/autoscaling/spec'
-import { isSame } from '@/lib/core/autoscaling/spec-edits'
-import { dotted } from '@/lib/core/kube/pointer'
+import type { AutoscalerView, AutoscalingView } from '@/lib/core/features/autoscaling/autoscaling-view'
+import { type Draft, readDraft } from '@/lib/core/features/autoscaling/draft'
+import { mistakesIn } from '@/lib/core/features/autoscaling/mistakes'
+import { starterSpec } from '@/lib/core/features/autoscaling/presets'
+import { DIRECTIONS, hpaSpecSchema, type Spec, specSchema } from '@/lib/core/features/autoscaling/spec'
+import { isSame } from '@/lib/core/features/autoscaling/spec-edits'
+import { dotted } from '@/lib/core/model/pointer'
 import { BehaviorFields } from './behavior-fields'
 import { FormContext } from './draft-fields'
 import { ExportDialog } from './export-dialog'
@@ -36,7 +36,7 @@ interface Props {
 }
 
 export function Editor({ view, tolerance, reviewing, onPropose, onCancel }: Props): ReactNode {
-  const { keeper, surroundings } = view
+  const { keeper, context } = view
   const [opened, setOpened] = useState(view.spec)
   const [draft, storeDraft] = useState<Draft>(() => opened ?? starterSpec(view.replicas))
   const [pane, setPane] = useState<(typeof PANES)[number]['value']>('Simple')
@@ -61,8 +61,7 @@ export function Editor({ view, tolerance, reviewing, onPropose, onCancel }: Prop
   }
 
   const unshown = Object.entries(errors).filter(([path]) => !SHOWN_IN[pane]?.test(path))
-  const mistakes =
-    spec && !reviewing ? mistakesIn(spec, surroundings, { metricsFixed: Boolean(keeper?.fixed.metrics) }) : []
+  const mistakes = spec && !reviewing ? mistakesIn(spec, context, { metricsFixed: Boolean(keeper?.fixed.metrics) }) : []
   return (
     <FormContext value={{ view, draft, errors, setDraft }}>
       <div className="grid gap-x-8 gap-y-6 border-t p-4 @3xl:grid-cols-[2fr_3fr]">

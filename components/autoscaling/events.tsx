@@ -1,7 +1,7 @@
 import clsx from 'clsx'
 import type { ReactNode } from 'react'
 import { Age } from '@/components/ui/time'
-import type { ScalingEvent } from '@/lib/core/autoscaling/autoscaling-view'
+import type { ScalingEvent } from '@/lib/core/features/autoscaling/autoscaling-view'
 
 export function Events({ events }: { events: ScalingEvent[] }): ReactNode {
   if (events.length === 0) return null

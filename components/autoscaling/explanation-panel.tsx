@@ -2,7 +2,7 @@ import clsx from 'clsx'
 import { CircleDashed } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { TONES } from '@/components/ui/tone'
-import type { Explanation, Reading } from '@/lib/core/autoscaling/explain'
+import type { Explanation, Reading } from '@/lib/core/features/autoscaling/explain'
 
 const LOOKS = {
   ok: TONES.ok,

@@ -7,9 +7,9 @@ import { CodeBlock } from '@/components/ui/code-block'
 import { Dialog } from '@/components/ui/dialog'
 import { Notice } from '@/components/ui/notice'
 import { Segmented } from '@/components/ui/segmented'
-import type { AutoscalerView } from '@/lib/core/autoscaling/autoscaling-view'
-import { exportAutoscaler, type Format, FORMATS } from '@/lib/core/autoscaling/formats/export'
-import type { Spec } from '@/lib/core/autoscaling/spec'
+import type { AutoscalerView } from '@/lib/core/features/autoscaling/autoscaling-view'
+import { exportAutoscaler, type Format, FORMATS } from '@/lib/core/features/autoscaling/formats/export'
+import type { Spec } from '@/lib/core/features/autoscaling/spec'
 
 const FILES: Record<Format, { label: string; extension: string }> = {
   yaml: { label: 'YAML', extension: 'yaml' },

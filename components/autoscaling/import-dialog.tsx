@@ -6,12 +6,12 @@ import { Dialog } from '@/components/ui/dialog'
 import { Field, TextArea } from '@/components/ui/fields'
 import { Notice } from '@/components/ui/notice'
 import { usePortal } from '@/lib/client/portal'
-import type { Imported } from '@/lib/core/autoscaling/formats/checked'
-import { checkFileSize } from '@/lib/core/autoscaling/limits'
-import { type Spec, specOf } from '@/lib/core/autoscaling/spec'
-import { describeSpec } from '@/lib/core/autoscaling/words'
-import { nameOf, type ObjectRef } from '@/lib/core/kube/objects'
-import { messageOf, type ProblemData } from '@/lib/core/problem'
+import type { Imported } from '@/lib/core/features/autoscaling/formats/checked'
+import { checkFileSize } from '@/lib/core/features/autoscaling/limits'
+import { hpaSpec, type Spec } from '@/lib/core/features/autoscaling/spec'
+import { describeSpec } from '@/lib/core/features/autoscaling/words'
+import { nameOf, type ObjectRef } from '@/lib/core/model/objects'
+import { errorMessage, type ProblemData } from '@/lib/core/model/problem'
 import { FileButton } from './file-button'
 
 interface Props {
@@ -36,7 +36,7 @@ export function ImportDialog({ workload, onImport, onClose }: Props): ReactNode 
       })
       setReply(await response.json())
     } catch (error) {
-      setReply({ error: { message: messageOf(error) } })
+      setReply({ error: { message: errorMessage(error) } })
     }
     setBusy(false)
   }
@@ -88,7 +88,7 @@ export function ImportDialog({ workload, onImport, onClose }: Props): ReactNode 
             <Button
               variant="primary"
               onClick={() => {
-                onImport(specOf(found))
+                onImport(hpaSpec(found))
                 onClose()
               }}
             >

@@ -4,7 +4,7 @@ import { dequal } from 'dequal'
 import { type ReactNode, useState } from 'react'
 import { clockTime } from '@/components/ui/time'
 import { useNow } from '@/lib/client/use-now'
-import type { Reading } from '@/lib/core/autoscaling/explain'
+import type { Reading } from '@/lib/core/features/autoscaling/explain'
 import { TimeChart } from './time-chart'
 
 const MAX_SAMPLES = 2000

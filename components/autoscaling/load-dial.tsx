@@ -4,7 +4,7 @@ import { FlaskConical } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react'
 import { Notice } from '@/components/ui/notice'
 import { useDials } from '@/lib/client/use-dials'
-import type { AutoscalerView } from '@/lib/core/autoscaling/autoscaling-view'
+import type { AutoscalerView } from '@/lib/core/features/autoscaling/autoscaling-view'
 
 const SETTLE_MS = 200
 

@@ -5,9 +5,9 @@ import { type ReactNode, useId } from 'react'
 import { Button } from '@/components/ui/button'
 import { Notice } from '@/components/ui/notice'
 import { useView } from '@/lib/client/use-topic'
-import { asTargetType, asType, isUnused, withNewMetric } from '@/lib/core/autoscaling/draft'
-import { isMislabelled, isResource, targetTypeOf } from '@/lib/core/autoscaling/metrics'
-import { type Metric, type MetricType, SOURCES, TARGET_FIELDS } from '@/lib/core/autoscaling/spec'
+import { asTargetType, asType, isUnused, withNewMetric } from '@/lib/core/features/autoscaling/draft'
+import { isMislabelled, isResource, metricTargetType } from '@/lib/core/features/autoscaling/metrics'
+import { type Metric, type MetricType, SOURCES, TARGET_FIELDS } from '@/lib/core/features/autoscaling/spec'
 import { Choice, DraftField, useForm } from './draft-fields'
 
 const TYPES: [MetricType, string][] = [
@@ -35,8 +35,8 @@ function MetricRow({ metric, index, names }: { metric: Metric; index: number; na
   const path = `/metrics/${index}`
   const { key, targets } = SOURCES[metric.type]
   const source = `${path}/${key}`
-  const type = targetTypeOf(metric)
-  const containers = view.surroundings.containers.map(({ name }) => name)
+  const type = metricTargetType(metric)
+  const containers = view.context.containers.map(({ name }) => name)
   return (
     <div
       role="group"

@@ -1,11 +1,11 @@
 'use client'
 
 import { type ReactNode, useState } from 'react'
-import type { Outcome, Scenario } from '@/lib/core/autoscaling/compare'
-import { REASONS } from '@/lib/core/autoscaling/controller'
-import { formatValue } from '@/lib/core/autoscaling/metrics'
-import type { Moment } from '@/lib/core/autoscaling/simulate'
-import { pods, span } from '@/lib/core/autoscaling/words'
+import type { Outcome, Scenario } from '@/lib/core/features/autoscaling/compare'
+import { REASONS } from '@/lib/core/features/autoscaling/controller'
+import { formatValue } from '@/lib/core/features/autoscaling/metrics'
+import type { Moment } from '@/lib/core/features/autoscaling/simulate'
+import { pods, span } from '@/lib/core/features/autoscaling/words'
 import { TimeChart } from './time-chart'
 
 interface Props {

@@ -3,11 +3,11 @@
 import { type ReactNode, useMemo } from 'react'
 import { Notice } from '@/components/ui/notice'
 import { Segmented } from '@/components/ui/segmented'
-import { type Outcome, outcomeOf, type Scenario } from '@/lib/core/autoscaling/compare'
-import { metricsOf } from '@/lib/core/autoscaling/defaults'
-import { type Shape, SHAPES } from '@/lib/core/autoscaling/loads'
-import type { Spec } from '@/lib/core/autoscaling/spec'
-import { messageOf } from '@/lib/core/problem'
+import { type Outcome, outcomeOf, type Scenario } from '@/lib/core/features/autoscaling/compare'
+import { effectiveMetrics } from '@/lib/core/features/autoscaling/defaults'
+import { type Shape, SHAPES } from '@/lib/core/features/autoscaling/loads'
+import type { Spec } from '@/lib/core/features/autoscaling/spec'
+import { errorMessage } from '@/lib/core/model/problem'
 import { Comparison } from './comparison'
 import { CsvField } from './csv-field'
 import { PreviewChart } from './preview-chart'
@@ -24,7 +24,7 @@ function useOutcome(policy: Spec | number, scenario?: Scenario): { outcome?: Out
     try {
       return { outcome: scenario && outcomeOf(policy, scenario) }
     } catch (error) {
-      return { error: messageOf(error) }
+      return { error: errorMessage(error) }
     }
   }, [policy, scenario])
 }
@@ -53,7 +53,7 @@ export function Preview({ current, proposed }: { current: Spec | number; propose
           The chart appears once the load is complete.
         </p>
       )}
-      <ScenarioFields state={state} metrics={metricsOf(proposed)} />
+      <ScenarioFields state={state} metrics={effectiveMetrics(proposed)} />
     </div>
   )
 }

@@ -3,15 +3,15 @@
 import type { ReactNode } from 'react'
 import { Disclosure } from '@/components/ui/disclosure'
 import { Field, Input } from '@/components/ui/fields'
-import { loadKeyOf } from '@/lib/core/autoscaling/compare'
-import { labelOf, targetTypeOf } from '@/lib/core/autoscaling/metrics'
-import type { Metric } from '@/lib/core/autoscaling/spec'
+import { loadKey } from '@/lib/core/features/autoscaling/compare'
+import { metricLabel, metricTargetType } from '@/lib/core/features/autoscaling/metrics'
+import type { Metric } from '@/lib/core/features/autoscaling/spec'
 import { Choice } from './draft-fields'
 import type { ScenarioState, Setting } from './use-scenario'
 
 export function ScenarioFields({ state, metrics }: { state: ScenarioState; metrics: Metric[] }): ReactNode {
   const { choices, choose, metric, texts, errors } = state
-  const options = [...new Map(metrics.map((other) => [loadKeyOf(other), labelOf(other)]))]
+  const options = [...new Map(metrics.map((other) => [loadKey(other), metricLabel(other)]))]
   const field = (setting: Setting, label: string): ReactNode => (
     <Field label={label} error={errors[setting]}>
       {(wiring) => (
@@ -34,7 +34,7 @@ export function ScenarioFields({ state, metrics }: { state: ScenarioState; metri
         {options.length > 1 && (
           <Choice
             label="Load is on"
-            value={loadKeyOf(metric)}
+            value={loadKey(metric)}
             options={options}
             onChange={(metricKey) =>
               choose({
@@ -48,10 +48,11 @@ export function ScenarioFields({ state, metrics }: { state: ScenarioState; metri
         )}
       </div>
       <p className="pt-2 text-xs text-muted">
-        Load is {labelOf(metric)} summed over all pods
-        {targetTypeOf(metric) === 'Utilization' && ': 400% fills four pods’ requests'}.
+        Load is {metricLabel(metric)} summed over all pods
+        {metricTargetType(metric) === 'Utilization' && ': 400% fills four pods’ requests'}.
         {options.length > 1 && ' The other metrics stay quiet.'}
-        {targetTypeOf(metric) === 'Value' && ' Here it does not fall as pods are added, so the count runs to a bound.'}
+        {metricTargetType(metric) === 'Value' &&
+          ' Here it does not fall as pods are added, so the count runs to a bound.'}
       </p>
     </Disclosure>
   )

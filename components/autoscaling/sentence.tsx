@@ -2,9 +2,9 @@
 
 import { Fragment, type ReactNode } from 'react'
 import { Segmented } from '@/components/ui/segmented'
-import { labelOf, targetTypeOf } from '@/lib/core/autoscaling/metrics'
-import { presetOf, PRESETS } from '@/lib/core/autoscaling/presets'
-import { SOURCES, TARGET_FIELDS } from '@/lib/core/autoscaling/spec'
+import { metricLabel, metricTargetType } from '@/lib/core/features/autoscaling/metrics'
+import { matchPreset, PRESETS } from '@/lib/core/features/autoscaling/presets'
+import { SOURCES, TARGET_FIELDS } from '@/lib/core/features/autoscaling/spec'
 import { BoundsTrack } from './bounds-track'
 import { DraftInput, useForm } from './draft-fields'
 
@@ -14,7 +14,7 @@ const BLANK = 'px-1! text-center font-medium'
 export function Sentence(): ReactNode {
   const { view, draft, set } = useForm()
   const fixed = view.keeper?.fixed ?? {}
-  const preset = presetOf(draft)
+  const preset = matchPreset(draft)
   return (
     <div className="flex flex-col gap-3">
       <div className="flex flex-wrap items-center gap-1.5 text-[15px]">
@@ -29,9 +29,9 @@ export function Sentence(): ReactNode {
         />
         to <DraftInput path="/maxReplicas" kind="number" aria-label="Maximum" className={`w-12 ${BLANK}`} /> pods
         {draft.metrics?.map((metric, index) => {
-          const type = targetTypeOf(metric)
+          const type = metricTargetType(metric)
           const percent = type === 'Utilization'
-          const label = labelOf(metric) || 'a metric'
+          const label = metricLabel(metric) || 'a metric'
           return (
             <Fragment key={index}>
               <span>{index === 0 ? 'at' : 'and'}</span>

@@ -3,7 +3,7 @@
 import clsx from 'clsx'
 import { scaleLinear } from 'd3-scale'
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react'
-import { stepPath } from '@/lib/core/autoscaling/chart-path'
+import { stepPath } from '@/lib/core/features/autoscaling/chart-path'
 
 export interface Series<Point> {
   name: string

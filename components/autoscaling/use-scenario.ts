@@ -1,12 +1,12 @@
 import { useMemo, useState } from 'react'
-import { loadKeyOf, type Scenario, usualCapacity } from '@/lib/core/autoscaling/compare'
-import { CONTROLLER, metricsOf } from '@/lib/core/autoscaling/defaults'
-import { parseLoad } from '@/lib/core/autoscaling/load-csv'
-import { recordedLoad, type Shape, shapedLoad } from '@/lib/core/autoscaling/loads'
-import { formatValue, targetValueOf } from '@/lib/core/autoscaling/metrics'
-import type { Metric, Spec } from '@/lib/core/autoscaling/spec'
-import { parseQuantity } from '@/lib/core/kube/quantity'
-import { messageOf } from '@/lib/core/problem'
+import { loadKey, type Scenario, usualCapacity } from '@/lib/core/features/autoscaling/compare'
+import { CONTROLLER, effectiveMetrics } from '@/lib/core/features/autoscaling/defaults'
+import { parseLoad } from '@/lib/core/features/autoscaling/load-csv'
+import { recordedLoad, type Shape, shapedLoad } from '@/lib/core/features/autoscaling/loads'
+import { formatValue, metricTargetValue } from '@/lib/core/features/autoscaling/metrics'
+import type { Metric, Spec } from '@/lib/core/features/autoscaling/spec'
+import { errorMessage } from '@/lib/core/model/problem'
+import { parseQuantity } from '@/lib/core/model/quantity'
 
 export type Setting = 'quiet' | 'peak' | 'capacity' | 'startup' | 'sync'
 
@@ -40,20 +40,20 @@ export function useScenario(proposed: Spec): ScenarioState {
   const [first] = useState(proposed)
   const [choices, setChoices] = useState<Choices>({ shape: 'spike', csv: '', typed: {} })
   const { shape, csv, metricKey, typed } = choices
-  const metrics = metricsOf(proposed)
-  const chosen = metrics.find((metric) => loadKeyOf(metric) === metricKey) ?? metrics[0]!
-  const metric = metricsOf(first).find((old) => loadKeyOf(old) === loadKeyOf(chosen)) ?? chosen
+  const metrics = effectiveMetrics(proposed)
+  const chosen = metrics.find((metric) => loadKey(metric) === metricKey) ?? metrics[0]!
+  const metric = effectiveMetrics(first).find((old) => loadKey(old) === loadKey(chosen)) ?? chosen
 
   const recorded = useMemo(() => {
     try {
       return { load: csv.trim() ? recordedLoad(parseLoad(csv)) : undefined }
     } catch (error) {
-      return { error: messageOf(error) }
+      return { error: errorMessage(error) }
     }
   }, [csv])
 
   const derived = useMemo(() => {
-    const worth = (pods: number): string => formatValue(metric, pods * targetValueOf(metric))
+    const worth = (pods: number): string => formatValue(metric, pods * metricTargetValue(metric))
     const least = first.minReplicas || 1
     const texts = {
       quiet: worth(0.8 * least),

@@ -2,9 +2,9 @@
 
 import type { ReactNode } from 'react'
 import { Field, TextArea } from '@/components/ui/fields'
-import type { Draft } from '@/lib/core/autoscaling/draft'
-import { parseSpec, toYaml } from '@/lib/core/autoscaling/formats/spec-text'
-import { messageOf } from '@/lib/core/problem'
+import type { Draft } from '@/lib/core/features/autoscaling/draft'
+import { parseSpec, toYaml } from '@/lib/core/features/autoscaling/formats/spec-text'
+import { errorMessage } from '@/lib/core/model/problem'
 import { useForm } from './draft-fields'
 
 /** What was typed. It stands until the form moves on from `over`. */
@@ -26,7 +26,7 @@ export function YamlPane({ typed, onTyped }: { typed?: Typed; onTyped(typed: Typ
       onTyped({ text: next, over: spec })
     } catch (error) {
       setDraft(draft)
-      onTyped({ text: next, over: draft, error: messageOf(error) })
+      onTyped({ text: next, over: draft, error: errorMessage(error) })
     }
   }
 

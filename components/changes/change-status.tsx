@@ -5,9 +5,9 @@ import type { ReactNode } from 'react'
 import { Button } from '@/components/ui/button'
 import { usePortal } from '@/lib/client/portal'
 import { useTopic } from '@/lib/client/use-topic'
-import type { Change } from '@/lib/core/changes/change'
-import { canFinish, canUndo } from '@/lib/core/changes/progress'
-import type { Proposal } from '@/lib/core/changes/proposal'
+import type { Proposal } from '@/lib/core/live/proposal'
+import type { Change } from '@/lib/core/model/change'
+import { canFinish, canUndo } from '@/lib/core/model/progress'
 import { StateBadge } from './state-badge'
 
 /** One change, kept live. */

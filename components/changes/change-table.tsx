@@ -9,8 +9,8 @@ import type { Column } from '@/components/ui/table-row'
 import { Age } from '@/components/ui/time'
 import { setQuery } from '@/lib/client/use-query'
 import { useTopic } from '@/lib/client/use-topic'
-import type { Change } from '@/lib/core/changes/change'
 import type { TopicOf } from '@/lib/core/live/topics'
+import type { Change } from '@/lib/core/model/change'
 import { StateBadge } from './state-badge'
 
 const COLUMNS: Column<Change>[] = [

@@ -8,9 +8,9 @@ import { Select } from '@/components/ui/fields'
 import { SearchBox } from '@/components/ui/search-box'
 import { PageTitle } from '@/components/ui/section'
 import { setQuery, useHref, useQuery } from '@/lib/client/use-query'
-import { CHANGE_STATES } from '@/lib/core/changes/progress'
 import { changesTopic } from '@/lib/core/live/page-topics'
-import { capitalised } from '@/lib/core/words'
+import { CHANGE_STATES } from '@/lib/core/model/progress'
+import { capitalised } from '@/lib/core/model/words'
 import { ChangeTable } from './change-table'
 
 export function ChangesPage(): ReactNode {

@@ -3,7 +3,7 @@
 import { Lock, PenLine } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { usePortal } from '@/lib/client/portal'
-import type { Control } from '@/lib/core/changes/control'
+import type { Control } from '@/lib/core/features/changes/control'
 
 /** Why a control cannot be used, if so. In team mode a denied one stays usable: its review offers a request. */
 export function useWhyOff(): (control: Control | undefined) => string | undefined {

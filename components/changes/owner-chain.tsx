@@ -1,8 +1,8 @@
 import { ChevronRight, PenLine } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Badge } from '@/components/ui/badge'
-import type { Review } from '@/lib/core/changes/review'
-import { nameOf } from '@/lib/core/kube/objects'
+import { nameOf } from '@/lib/core/model/objects'
+import type { Review } from '@/lib/core/model/review'
 
 /** From the object up to whatever owns it, with the one that is written marked. */
 export function OwnerChain({ owners }: Pick<Review, 'owners'>): ReactNode {

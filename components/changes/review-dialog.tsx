@@ -2,7 +2,7 @@
 
 import { type ReactNode, useState } from 'react'
 import { Dialog } from '@/components/ui/dialog'
-import type { IntentInput } from '@/lib/core/intents/intents'
+import type { IntentInput } from '@/lib/core/registry'
 import { Review } from './review'
 
 /** For an intent that has no place of its own on the page. */

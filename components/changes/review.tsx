@@ -2,9 +2,9 @@
 
 import clsx from 'clsx'
 import { type ReactNode, useState } from 'react'
-import type { Change } from '@/lib/core/changes/change'
-import type { Proposal } from '@/lib/core/changes/proposal'
-import type { IntentInput } from '@/lib/core/intents/intents'
+import type { Proposal } from '@/lib/core/live/proposal'
+import type { Change } from '@/lib/core/model/change'
+import type { IntentInput } from '@/lib/core/registry'
 import { ChangeStatus, useChange } from './change-status'
 import { ReviewForm, type ReviewFormProps } from './review-form'
 

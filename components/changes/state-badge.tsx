@@ -11,8 +11,8 @@ import {
 import type { ReactNode } from 'react'
 import { Badge } from '@/components/ui/badge'
 import type { Tone } from '@/components/ui/tone'
-import { type ChangeState, isUnderWay } from '@/lib/core/changes/progress'
-import { capitalised } from '@/lib/core/words'
+import { type ChangeState, isUnderWay } from '@/lib/core/model/progress'
+import { capitalised } from '@/lib/core/model/words'
 
 const LOOKS: Record<ChangeState, { tone: Tone; icon: LucideIcon }> = {
   applying: { tone: 'accent', icon: LoaderCircle },

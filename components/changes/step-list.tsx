@@ -4,9 +4,9 @@ import type { ReactNode } from 'react'
 import { stringify } from 'yaml'
 import { Badge } from '@/components/ui/badge'
 import { Disclosure } from '@/components/ui/disclosure'
-import type { ReviewStep } from '@/lib/core/changes/review'
-import { nameOf } from '@/lib/core/kube/objects'
-import { dotted } from '@/lib/core/kube/pointer'
+import { nameOf } from '@/lib/core/model/objects'
+import { dotted } from '@/lib/core/model/pointer'
+import type { ReviewStep } from '@/lib/core/model/review'
 
 type Step = ReviewStep & { state?: 'pending' | 'started' | 'done' }
 

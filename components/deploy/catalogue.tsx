@@ -2,7 +2,7 @@ import { Cog, Database, Globe, type LucideIcon, Package, Workflow } from 'lucide
 import type { ReactNode } from 'react'
 import { Badge } from '@/components/ui/badge'
 import { setQuery } from '@/lib/client/use-query'
-import type { CatalogueView } from '@/lib/core/deploy/namespace-views'
+import type { CatalogueView } from '@/lib/core/features/deploy/namespace-views'
 
 const ICONS = new Map<string, LucideIcon>([
   ['web-app', Globe],

@@ -7,9 +7,9 @@ import { Review } from '@/components/changes/review'
 import { useFieldErrors } from '@/components/exposure/use-field-errors'
 import { Button } from '@/components/ui/button'
 import { Field, Input, TextArea } from '@/components/ui/fields'
-import { parseEnvLines } from '@/lib/core/deploy/env-lines'
-import type { ContainerView } from '@/lib/core/deploy/release-view'
-import type { ObjectRef } from '@/lib/core/kube/objects'
+import { parseEnvLines } from '@/lib/core/features/deploy/env-lines'
+import type { ContainerView } from '@/lib/core/features/deploy/release-view'
+import type { ObjectRef } from '@/lib/core/model/objects'
 
 const LABELS = {
   image: 'Image',

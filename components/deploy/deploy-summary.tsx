@@ -4,8 +4,8 @@ import { QuotaMeters } from '@/components/namespaces/quota-meters'
 import { buttonClass } from '@/components/ui/button'
 import { CodeBlock } from '@/components/ui/code-block'
 import { Disclosure } from '@/components/ui/disclosure'
-import type { Review } from '@/lib/core/changes/review'
-import { type DeployDetails, manifestsText } from '@/lib/core/deploy/details'
+import { type DeployDetails, manifestsText } from '@/lib/core/features/deploy/details'
+import type { Review } from '@/lib/core/model/review'
 
 /** What only a deploy's review has: the quota before and after, and the manifests. */
 export function DeploySummary({ review, env }: { review: Review; env?: Record<string, string> }): ReactNode {

@@ -6,8 +6,8 @@ import { ReviewForm } from '@/components/changes/review-form'
 import { Dialog } from '@/components/ui/dialog'
 import { Checkbox } from '@/components/ui/fields'
 import { useHref } from '@/lib/client/use-query'
-import type { ObjectRef } from '@/lib/core/kube/objects'
-import { listed } from '@/lib/core/words'
+import type { ObjectRef } from '@/lib/core/model/objects'
+import { listed } from '@/lib/core/model/words'
 
 export function RemoveDialog({ target, onClose }: { target: ObjectRef; onClose(): void }): ReactNode {
   const [deleteVolumes, setDeleteVolumes] = useState(false)

@@ -5,7 +5,7 @@ import { Review } from '@/components/changes/review'
 import { Badge } from '@/components/ui/badge'
 import { Button } from '@/components/ui/button'
 import { Age } from '@/components/ui/time'
-import type { ReleaseView } from '@/lib/core/deploy/release-view'
+import type { ReleaseView } from '@/lib/core/features/deploy/release-view'
 
 export function RevisionList({
   view: { root: target, revisions },

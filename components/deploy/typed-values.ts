@@ -1,5 +1,5 @@
-import { parseEnvLines } from '@/lib/core/deploy/env-lines'
-import type { Property, Values, ValuesSchema } from '@/lib/core/deploy/template'
+import { parseEnvLines } from '@/lib/core/features/deploy/env-lines'
+import type { Property, Values, ValuesSchema } from '@/lib/core/features/deploy/template'
 
 /** What is in each control of a template's form. */
 export type Typed = Record<string, string | boolean>

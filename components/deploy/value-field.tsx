@@ -1,7 +1,7 @@
 import clsx from 'clsx'
 import type { ReactNode } from 'react'
 import { Checkbox, Field, type FieldWiring, Input, Select, TextArea } from '@/components/ui/fields'
-import type { Property } from '@/lib/core/deploy/template'
+import type { Property } from '@/lib/core/features/deploy/template'
 
 interface Props {
   name: string

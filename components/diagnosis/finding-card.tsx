@@ -5,8 +5,8 @@ import { LogsLink } from '@/components/logs/logs-link'
 import { Badge } from '@/components/ui/badge'
 import { Age } from '@/components/ui/time'
 import { TONES } from '@/components/ui/tone'
-import type { Finding } from '@/lib/core/diagnosis/finding'
-import { counted } from '@/lib/core/words'
+import type { Finding } from '@/lib/core/features/diagnosis/finding'
+import { counted } from '@/lib/core/model/words'
 import { PanelLink, podQuery } from './panel-link'
 
 const NAMED_PODS = 3

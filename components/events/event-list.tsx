@@ -3,7 +3,7 @@ import { TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { PanelLink, podQuery } from '@/components/diagnosis/panel-link'
 import { Age } from '@/components/ui/time'
-import type { FoldedEvent } from '@/lib/core/events/fold'
+import type { FoldedEvent } from '@/lib/core/features/events/fold'
 
 function Subject({ event: { kind, name, objects }, namespace }: { event: FoldedEvent; namespace: string }): ReactNode {
   return (

@@ -5,8 +5,8 @@ import { Card, Section } from '@/components/ui/section'
 import { Segmented } from '@/components/ui/segmented'
 import { EmptyState, ProblemState, Skeleton } from '@/components/ui/states'
 import { useView } from '@/lib/client/use-topic'
-import type { ObjectRef } from '@/lib/core/kube/objects'
-import { counted } from '@/lib/core/words'
+import type { ObjectRef } from '@/lib/core/model/objects'
+import { counted } from '@/lib/core/model/words'
 import { EventList } from './event-list'
 
 const FILTERS = [{ value: 'All' }, { value: 'Warnings' }] as const

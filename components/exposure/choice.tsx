@@ -3,7 +3,7 @@
 import type { ReactNode } from 'react'
 import { ControlNote, useWhyOff } from '@/components/changes/control-note'
 import { Segmented } from '@/components/ui/segmented'
-import type { Control } from '@/lib/core/changes/control'
+import type { Control } from '@/lib/core/features/changes/control'
 
 interface Props<Value extends string> {
   label: string

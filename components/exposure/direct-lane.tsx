@@ -5,8 +5,8 @@ import type { ReactNode } from 'react'
 import { useWhyOff } from '@/components/changes/control-note'
 import { Badge } from '@/components/ui/badge'
 import { Button } from '@/components/ui/button'
-import type { ServiceView } from '@/lib/core/exposure/exposure-view'
-import { splitList } from '@/lib/core/exposure/inputs'
+import type { ServiceView } from '@/lib/core/features/exposure/exposure-view'
+import { splitList } from '@/lib/core/features/exposure/inputs'
 import { Address } from './address'
 import type { TypeDraft } from './draft'
 import { type Flow, Lane, Stop } from './path-parts'
@@ -32,7 +32,7 @@ function Addresses({ hosts, ports }: { hosts: string[]; ports: ServiceView['port
   )
 }
 
-function flowOf(type: TypeDraft['to'], { service, draft }: Props, settled: Flow): Flow | undefined {
+function chooseFlow(type: TypeDraft['to'], { service, draft }: Props, settled: Flow): Flow | undefined {
   if (draft?.to === type) return 'coming'
   return service.type === type ? (draft ? 'going' : settled) : undefined
 }
@@ -41,7 +41,7 @@ function BalancerLane(props: Props): ReactNode {
   const { service, draft, onDraft } = props
   const whyOff = useWhyOff()(service.allowList)
   const pending = service.type === 'LoadBalancer' && service.balancer.length === 0
-  const flow = flowOf('LoadBalancer', props, pending ? 'waiting' : 'open')
+  const flow = chooseFlow('LoadBalancer', props, pending ? 'waiting' : 'open')
   if (!flow) return null
   const ranges = draft?.ranges === undefined ? service.ranges : splitList(draft.ranges)
   const Icon = ranges.length > 0 ? Shield : ShieldOff
@@ -84,7 +84,7 @@ function BalancerLane(props: Props): ReactNode {
 /** The ways in that the Service's own type opens, past any entry point. */
 export function DirectLanes(props: Props): ReactNode {
   const { ports, externalIPs } = props.service
-  const nodes = flowOf('NodePort', props, 'open')
+  const nodes = chooseFlow('NodePort', props, 'open')
   const numbers = ports.flatMap(({ nodePort }) => nodePort ?? [])
   return (
     <>

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react'
 import { Field, Input, Select, TextArea } from '@/components/ui/fields'
-import type { ServiceView } from '@/lib/core/exposure/exposure-view'
-import type { EntryOptions } from '@/lib/core/exposure/inputs'
-import { type Draft, type EntryDraft, isEntryDraft, optionsOf } from './draft'
+import type { ServiceView } from '@/lib/core/features/exposure/exposure-view'
+import type { EntryOptions } from '@/lib/core/features/exposure/inputs'
+import { type Draft, type EntryDraft, isEntryDraft, offeredOptions } from './draft'
 
 interface Props<D> {
   service: ServiceView
@@ -42,7 +42,7 @@ function EntryFields({ service, gateways, draft, onDraft, form, errorAt }: Props
         : TERMINATIONS,
     ...(gateways.length > 0 && { gateway: gateways.map((gateway) => [gateway, gateway]) }),
   }
-  return optionsOf(service, draft).map((option) => {
+  return offeredOptions(service, draft).map((option) => {
     const [label, blank] = OPTIONS[option]
     const list = lists[option]
     const kept = entry && (option !== 'gateway' || entry.ref.kind === to)

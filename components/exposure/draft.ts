@@ -1,7 +1,7 @@
-import type { EntryView } from '@/lib/core/exposure/entry-view'
-import type { ServiceView } from '@/lib/core/exposure/exposure-view'
-import { type EntryKind, type EntryOptions, type ServiceType, splitList } from '@/lib/core/exposure/inputs'
-import type { IntentInput } from '@/lib/core/intents/intents'
+import type { EntryView } from '@/lib/core/features/exposure/entry-view'
+import type { ServiceView } from '@/lib/core/features/exposure/exposure-view'
+import { type EntryKind, type EntryOptions, type ServiceType, splitList } from '@/lib/core/features/exposure/inputs'
+import type { IntentInput } from '@/lib/core/registry'
 
 export interface TypeDraft {
   to: ServiceType
@@ -23,16 +23,16 @@ export function isEntryDraft(draft: Draft | undefined): draft is EntryDraft {
   return draft !== undefined && 'typed' in draft
 }
 
-export function optionsOf(service: ServiceView, { entry, to }: EntryDraft): (keyof EntryOptions)[] {
+export function offeredOptions(service: ServiceView, { entry, to }: EntryDraft): (keyof EntryOptions)[] {
   return (entry?.choices ?? service.add)[to].options
 }
 
-export function intentOf(service: ServiceView, draft: Draft): IntentInput {
+export function toIntent(service: ServiceView, draft: Draft): IntentInput {
   if (!isEntryDraft(draft)) {
     const sourceRanges = draft.to === 'LoadBalancer' && draft.ranges !== undefined ? splitList(draft.ranges) : undefined
     return { type: 'service-type', target: service.ref, to: draft.to, sourceRanges }
   }
-  const changed = optionsOf(service, draft)
+  const changed = offeredOptions(service, draft)
     .map((option) => [option, draft.typed[option]?.trim()] as const)
     .filter(([option, text]) => text && text !== draft.entry?.now[option])
   return { type: 'entry-point', target: draft.entry?.ref ?? service.ref, to: draft.to, ...Object.fromEntries(changed) }

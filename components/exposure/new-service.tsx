@@ -7,8 +7,8 @@ import { Review } from '@/components/changes/review'
 import { Button } from '@/components/ui/button'
 import { Field, Input } from '@/components/ui/fields'
 import { Card } from '@/components/ui/section'
-import type { ExposureView } from '@/lib/core/exposure/exposure-view'
-import { nameOf } from '@/lib/core/kube/objects'
+import type { ExposureView } from '@/lib/core/features/exposure/exposure-view'
+import { nameOf } from '@/lib/core/model/objects'
 import { useFieldErrors } from './use-field-errors'
 
 /** Stays mounted once the Service exists, so that the change can still be followed and undone here. */

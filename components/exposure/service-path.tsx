@@ -6,14 +6,14 @@ import { useWhyOff } from '@/components/changes/control-note'
 import { Review } from '@/components/changes/review'
 import { Badge } from '@/components/ui/badge'
 import { Button } from '@/components/ui/button'
-import type { ServiceView } from '@/lib/core/exposure/exposure-view'
-import { ENTRY_KINDS, type ServiceType } from '@/lib/core/exposure/inputs'
-import { reachSentence } from '@/lib/core/exposure/reach-sentence'
-import { nameOf } from '@/lib/core/kube/objects'
+import type { ServiceView } from '@/lib/core/features/exposure/exposure-view'
+import { ENTRY_KINDS, type ServiceType } from '@/lib/core/features/exposure/inputs'
+import { reachSentence } from '@/lib/core/features/exposure/reach-sentence'
+import { nameOf } from '@/lib/core/model/objects'
 import { Address } from './address'
 import { Choice } from './choice'
 import { DirectLanes } from './direct-lane'
-import { type Draft, intentOf, isEntryDraft, optionsOf } from './draft'
+import { type Draft, isEntryDraft, offeredOptions, toIntent } from './draft'
 import { DraftFields } from './draft-fields'
 import { EntryLane, VacantLane } from './entry-lane'
 import { Stop, Wire } from './path-parts'
@@ -62,7 +62,7 @@ export function ServicePath({
   const typeDraft = isEntryDraft(draft) ? undefined : draft
   const adding = entryDraft && !entryDraft.entry ? entryDraft : undefined
   const { review, errorAt } = useFieldErrors(
-    entryDraft ? optionsOf(service, entryDraft) : typeDraft?.to === 'LoadBalancer' ? ['sourceRanges'] : [],
+    entryDraft ? offeredOptions(service, entryDraft) : typeDraft?.to === 'LoadBalancer' ? ['sourceRanges'] : [],
   )
   const whyOff = useWhyOff()
   const addable = entries.length > 0 && service.canAdd && ENTRY_KINDS.find((kind) => !whyOff(service.add[kind]))
@@ -135,7 +135,7 @@ export function ServicePath({
           errorAt={errorAt}
         />
       )}
-      <Review intent={draft && intentOf(service, draft)} onClose={() => setDraft(undefined)} {...review} />
+      <Review intent={draft && toIntent(service, draft)} onClose={() => setDraft(undefined)} {...review} />
     </div>
   )
 }

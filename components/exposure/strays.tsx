@@ -5,8 +5,8 @@ import { useWhyOff } from '@/components/changes/control-note'
 import { Review } from '@/components/changes/review'
 import { Button } from '@/components/ui/button'
 import { Card } from '@/components/ui/section'
-import type { EntryView } from '@/lib/core/exposure/entry-view'
-import { nameOf, type ObjectRef } from '@/lib/core/kube/objects'
+import type { EntryView } from '@/lib/core/features/exposure/entry-view'
+import { nameOf, type ObjectRef } from '@/lib/core/model/objects'
 
 /** Entry points that are on no app's path, and so would be seen nowhere else. */
 export function Strays({ entries }: { entries: EntryView[] }): ReactNode {

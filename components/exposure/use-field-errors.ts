@@ -1,5 +1,5 @@
 import { useId, useState } from 'react'
-import type { ProblemData, Result } from '@/lib/core/problem'
+import type { ProblemData, Result } from '@/lib/core/model/problem'
 
 interface FieldErrors {
   /** Spread on the Review. */

@@ -1,6 +1,6 @@
 import clsx from 'clsx'
 import type { ReactNode } from 'react'
-import { type Ink, spansOf } from '@/lib/core/logs/ansi'
+import { type Ink, parseSpans } from '@/lib/core/features/logs/ansi'
 
 /** Each has a contrast of 4.5 or more on every surface, in both themes. */
 export const INKS: Record<Ink, string> = {
@@ -15,7 +15,7 @@ export const INKS: Record<Ink, string> = {
 
 /** A line of a log in its colours. Whatever it holds stays text. */
 export function AnsiText({ text, search }: { text: string; search?: RegExp }): ReactNode {
-  return spansOf(text, search).map(({ text: part, ink, bold, italic, underline, found }, index) => {
+  return parseSpans(text, search).map(({ text: part, ink, bold, italic, underline, found }, index) => {
     const className = clsx(bold && 'font-bold', italic && 'italic', underline && 'underline')
     return found ? (
       <mark key={index} className={clsx('rounded-xs bg-accent text-on-accent', className)}>

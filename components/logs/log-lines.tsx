@@ -6,7 +6,7 @@ import { ArrowDown } from 'lucide-react'
 import { memo, type ReactNode, useCallback, useLayoutEffect, useRef, useState } from 'react'
 import { Button } from '@/components/ui/button'
 import { clockTime } from '@/components/ui/time'
-import { cutNotice, type LogLine } from '@/lib/core/logs/log-buffer'
+import { cutNotice, type LogLine } from '@/lib/core/features/logs/log-buffer'
 import { AnsiText, INKS } from './ansi-text'
 
 const LINE_HEIGHT = 20

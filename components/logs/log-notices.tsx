@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { Notice } from '@/components/ui/notice'
-import { LOG_LIMITS } from '@/lib/core/logs/log-wire'
-import { counted, listed } from '@/lib/core/words'
+import { LOG_LIMITS } from '@/lib/core/features/logs/log-wire'
+import { counted, listed } from '@/lib/core/model/words'
 import type { Logs } from './use-logs'
 
 function figure(count: number): string {

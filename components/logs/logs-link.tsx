@@ -2,8 +2,8 @@ import { ScrollText } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { PanelLink } from '@/components/diagnosis/panel-link'
 import { buttonClass } from '@/components/ui/button'
-import { kindInPath } from '@/lib/core/apps/app-path'
-import type { ObjectRef } from '@/lib/core/kube/objects'
+import { kindInPath } from '@/lib/core/features/apps/app-path'
+import type { ObjectRef } from '@/lib/core/model/objects'
 
 interface Props {
   /** An app, a workload or a pod. */

@@ -1,9 +1,9 @@
 import { useEffect, useState } from 'react'
 import { usePortal } from '@/lib/client/portal'
 import { readEvents } from '@/lib/client/read-events'
-import { LogBuffer, type LogState, NO_LINES } from '@/lib/core/logs/log-buffer'
-import type { LogMessage, LogStatus } from '@/lib/core/logs/log-wire'
-import type { ProblemData } from '@/lib/core/problem'
+import { LogBuffer, type LogState, NO_LINES } from '@/lib/core/features/logs/log-buffer'
+import type { LogMessage, LogStatus } from '@/lib/core/features/logs/log-wire'
+import type { ProblemData } from '@/lib/core/model/problem'
 
 /** The server sends a sign of life every 4 s. */
 const SILENCE_MS = 12_000

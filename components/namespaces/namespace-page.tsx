@@ -12,7 +12,7 @@ import { ProblemState, Skeleton } from '@/components/ui/states'
 import { usePortal } from '@/lib/client/portal'
 import { useHref, useQuery } from '@/lib/client/use-query'
 import { useView } from '@/lib/client/use-topic'
-import { namespaceTarget } from '@/lib/core/deploy/namespace-target'
+import { namespaceTarget } from '@/lib/core/features/deploy/namespace-target'
 import { appsTopic } from '@/lib/core/live/page-topics'
 import { QuotaMeters } from './quota-meters'
 

@@ -1,7 +1,6 @@
 import clsx from 'clsx'
 import type { ReactNode } from 'react'
-import type { QuotaRow } from '@/lib/core/deploy/quota-rows'
-import { amountOf, isOver } from '@/lib/core/deploy/quota-words'
+import { formatAmount, isOver, type QuotaRow } from '@/lib/core/features/deploy/quota-words'
 
 function Meter({ row, named }: { row: QuotaRow; named: boolean }): ReactNode {
   const { quota, resource, used, hard, after = used } = row
@@ -16,14 +15,14 @@ function Meter({ row, named }: { row: QuotaRow; named: boolean }): ReactNode {
           {named && ` (${quota})`}
         </span>
         <span className={clsx('shrink-0 tabular-nums', over && 'font-medium text-bad', full && 'text-warn')}>
-          {amountOf(resource, used)}
+          {formatAmount(resource, used)}
           {after !== used && (
             <>
               {' '}
-              → <b className="font-medium">{amountOf(resource, after)}</b>
+              → <b className="font-medium">{formatAmount(resource, after)}</b>
             </>
           )}{' '}
-          of {amountOf(resource, hard)}
+          of {formatAmount(resource, hard)}
           {over ? ', over' : full && ', full'}
         </span>
       </div>

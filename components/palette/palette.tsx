@@ -9,9 +9,9 @@ import { CommandDialog, CommandItem } from '@/components/ui/command-dialog'
 import { type AnyHealth, HealthMark } from '@/components/ui/health'
 import { setQuery, useHref } from '@/lib/client/use-query'
 import { useTopic } from '@/lib/client/use-topic'
-import { appPath } from '@/lib/core/apps/app-path'
-import { closestFirst, type Offer, offersFor, parseCommand } from '@/lib/core/apps/typed-command'
-import { matchesText } from '@/lib/core/words'
+import { appPath } from '@/lib/core/features/apps/app-path'
+import { matchesText } from '@/lib/core/model/words'
+import { closestFirst, type Offer, offersFor, parseCommand } from './typed-command'
 
 const EACH = 6
 

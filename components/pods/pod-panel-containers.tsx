@@ -5,10 +5,10 @@ import { Badge } from '@/components/ui/badge'
 import { HealthMark } from '@/components/ui/health'
 import { Card } from '@/components/ui/section'
 import { Age } from '@/components/ui/time'
-import type { ContainerView, Usage } from '@/lib/core/diagnosis/pod-view'
-import type { ObjectRef } from '@/lib/core/kube/objects'
-import { formatQuantity } from '@/lib/core/kube/quantity'
-import { counted } from '@/lib/core/words'
+import type { ContainerView, Usage } from '@/lib/core/features/diagnosis/pod-view'
+import type { ObjectRef } from '@/lib/core/model/objects'
+import { formatQuantity } from '@/lib/core/model/quantity'
+import { counted } from '@/lib/core/model/words'
 
 const NEAR_LIMIT = 0.9
 

@@ -1,8 +1,8 @@
 import clsx from 'clsx'
 import type { ReactNode } from 'react'
 import { Age } from '@/components/ui/time'
-import type { Milestone } from '@/lib/core/diagnosis/pod-timeline'
-import { formatDuration } from '@/lib/core/kube/duration'
+import type { Milestone } from '@/lib/core/features/diagnosis/pod-timeline'
+import { formatDuration } from '@/lib/core/model/duration'
 
 /** Each step of a pod's start, timed from its creation. */
 export function Timeline({ steps }: { steps: Milestone[] }): ReactNode {

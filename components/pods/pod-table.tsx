@@ -11,9 +11,9 @@ import type { Column } from '@/components/ui/table-row'
 import { Age } from '@/components/ui/time'
 import { useNow } from '@/lib/client/use-now'
 import type { Live } from '@/lib/client/use-topic'
+import { formatRestarts } from '@/lib/core/features/pods/pod-columns'
+import type { PodRow } from '@/lib/core/features/pods/pod-row'
 import type { TopicValues } from '@/lib/core/live/topics'
-import { formatRestarts } from '@/lib/core/pods/pod-columns'
-import type { PodRow } from '@/lib/core/pods/pod-row'
 import { PodName } from './pod-name'
 
 function Restarts({ pod }: { pod: PodRow }): ReactNode {

@@ -6,11 +6,11 @@ import { PanelLink, podQuery } from '@/components/diagnosis/panel-link'
 import { HEALTH_LOOKS } from '@/components/ui/health'
 import { Segmented } from '@/components/ui/segmented'
 import { setQuery, useQuery } from '@/lib/client/use-query'
+import { type Health, HEALTHS } from '@/lib/core/features/pods/pod-health'
+import type { PodRow } from '@/lib/core/features/pods/pod-row'
 import { MAX_TILES } from '@/lib/core/live/page-topics'
 import type { TopicValues } from '@/lib/core/live/topics'
-import { type Health, HEALTHS } from '@/lib/core/pods/pod-health'
-import type { PodRow } from '@/lib/core/pods/pod-row'
-import { compareText } from '@/lib/core/words'
+import { compareText } from '@/lib/core/model/words'
 
 const FILLS: Record<Health, string> = {
   ok: 'border-ok/40 bg-ok-soft text-ok',

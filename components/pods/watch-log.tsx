@@ -8,8 +8,8 @@ import { CopyButton } from '@/components/ui/copy-button'
 import { HEALTH_LOOKS } from '@/components/ui/health'
 import { clockTime } from '@/components/ui/time'
 import { useTopic } from '@/lib/client/use-topic'
+import { type Transition, watchLines } from '@/lib/core/features/pods/transitions'
 import type { TopicOf } from '@/lib/core/live/topics'
-import { type Transition, watchLines } from '@/lib/core/pods/transitions'
 import { PodName } from './pod-name'
 
 const Line = memo(function Line({ line: { at, pod, deleted } }: { line: Transition }): ReactNode {

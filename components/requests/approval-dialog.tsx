@@ -5,8 +5,8 @@ import { ReviewForm } from '@/components/changes/review-form'
 import { DeploySummary } from '@/components/deploy/deploy-summary'
 import { Dialog } from '@/components/ui/dialog'
 import { setQuery } from '@/lib/client/use-query'
-import type { Change } from '@/lib/core/changes/change'
-import type { ChangeRequest } from '@/lib/core/requests/request'
+import type { ChangeRequest } from '@/lib/core/features/requests/request'
+import type { Change } from '@/lib/core/model/change'
 
 export function ApprovalDialog({ request, onClose }: { request: ChangeRequest; onClose(): void }): ReactNode {
   const { id, requestedBy, reason, summary, intent } = request

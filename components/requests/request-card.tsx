@@ -11,10 +11,10 @@ import type { Tone } from '@/components/ui/tone'
 import { delivered, usePortal } from '@/lib/client/portal'
 import { useNow } from '@/lib/client/use-now'
 import { setQuery, useHref } from '@/lib/client/use-query'
-import { appPath } from '@/lib/core/apps/app-path'
-import { formatDuration } from '@/lib/core/kube/duration'
-import type { ChangeRequest } from '@/lib/core/requests/request'
-import { capitalised } from '@/lib/core/words'
+import { appPath } from '@/lib/core/features/apps/app-path'
+import type { ChangeRequest } from '@/lib/core/features/requests/request'
+import { formatDuration } from '@/lib/core/model/duration'
+import { capitalised } from '@/lib/core/model/words'
 
 const TONES: Partial<Record<ChangeRequest['state'], Tone>> = {
   pending: 'accent',

@@ -6,7 +6,7 @@ import { Button } from '@/components/ui/button'
 import { Field, Input } from '@/components/ui/fields'
 import { Notice } from '@/components/ui/notice'
 import { useHref } from '@/lib/client/use-query'
-import type { ChangeRequest } from '@/lib/core/requests/request'
+import type { ChangeRequest } from '@/lib/core/features/requests/request'
 import type { Requesting } from './use-request'
 
 export function ReasonField({ request: { reason, setReason, result } }: { request: Requesting }): ReactNode {

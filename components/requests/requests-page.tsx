@@ -8,8 +8,8 @@ import { Card, PageTitle, Section } from '@/components/ui/section'
 import { EmptyState, ProblemState, Skeleton } from '@/components/ui/states'
 import { useQuery } from '@/lib/client/use-query'
 import { useTopic } from '@/lib/client/use-topic'
-import type { ChangeRequest } from '@/lib/core/requests/request'
-import { requestsTopic } from '@/lib/core/requests/request-topics'
+import type { ChangeRequest } from '@/lib/core/features/requests/request'
+import { requestsTopic } from '@/lib/core/live/page-topics'
 import { RequestCard } from './request-card'
 
 const ApprovalDialog = dynamic(() => import('./approval-dialog').then((module) => module.ApprovalDialog))

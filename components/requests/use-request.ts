@@ -1,9 +1,9 @@
 import { useState } from 'react'
 import { delivered, usePortal } from '@/lib/client/portal'
-import type { Proposal } from '@/lib/core/changes/proposal'
-import type { Review } from '@/lib/core/changes/review'
-import type { Result } from '@/lib/core/problem'
-import type { ChangeRequest } from '@/lib/core/requests/request'
+import type { ChangeRequest } from '@/lib/core/features/requests/request'
+import type { Proposal } from '@/lib/core/live/proposal'
+import type { Result } from '@/lib/core/model/problem'
+import type { Review } from '@/lib/core/model/review'
 
 export interface Requesting {
   reason: string

@@ -5,7 +5,7 @@ import dynamic from 'next/dynamic'
 import { type ReactNode, useState } from 'react'
 import { Button } from '@/components/ui/button'
 import { usePortal } from '@/lib/client/portal'
-import type { ScalingView } from '@/lib/core/scaling/scaling-view'
+import type { ScalingView } from '@/lib/core/features/scaling/scaling-view'
 
 const FaultDialog = dynamic(() => import('./fault-dialog').then((module) => module.FaultDialog), { ssr: false })
 

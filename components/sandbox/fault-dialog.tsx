@@ -8,10 +8,10 @@ import { Segmented } from '@/components/ui/segmented'
 import { Skeleton } from '@/components/ui/states'
 import { useDials } from '@/lib/client/use-dials'
 import { useView } from '@/lib/client/use-topic'
-import type { ObjectRef } from '@/lib/core/kube/objects'
-import type { WorkloadDials } from '@/lib/core/sandbox/dials'
-import type { ScalingView } from '@/lib/core/scaling/scaling-view'
-import { capitalised } from '@/lib/core/words'
+import type { WorkloadDials } from '@/lib/core/features/sandbox/dials'
+import type { ScalingView } from '@/lib/core/features/scaling/scaling-view'
+import type { ObjectRef } from '@/lib/core/model/objects'
+import { capitalised } from '@/lib/core/model/words'
 
 type Fault = NonNullable<WorkloadDials['fault']>
 

@@ -7,7 +7,7 @@ import { Field, Select } from '@/components/ui/fields'
 import { Notice } from '@/components/ui/notice'
 import { delivered, usePortal } from '@/lib/client/portal'
 import { useView } from '@/lib/client/use-topic'
-import { DIALS_CONFIG_MAP, SANDBOX_NAMESPACE, SANDBOX_VERSIONS } from '@/lib/core/sandbox/dials'
+import { DIALS_CONFIG_MAP, SANDBOX_NAMESPACE, SANDBOX_VERSIONS } from '@/lib/core/features/sandbox/dials'
 
 type Version = (typeof SANDBOX_VERSIONS)[number]
 

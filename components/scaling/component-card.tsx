@@ -10,10 +10,10 @@ import { Badge } from '@/components/ui/badge'
 import { Button } from '@/components/ui/button'
 import { Card } from '@/components/ui/section'
 import { useTopic } from '@/lib/client/use-topic'
-import type { IntentInput } from '@/lib/core/intents/intents'
+import type { ComponentView } from '@/lib/core/features/scaling/scaling-view'
 import { tilesTopic } from '@/lib/core/live/page-topics'
-import type { ComponentView } from '@/lib/core/scaling/scaling-view'
-import { capitalised } from '@/lib/core/words'
+import { capitalised } from '@/lib/core/model/words'
+import type { IntentInput } from '@/lib/core/registry'
 
 interface Props {
   component: ComponentView

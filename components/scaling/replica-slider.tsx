@@ -3,8 +3,8 @@
 import { type KeyboardEvent, type ReactNode, useId, useState } from 'react'
 import { ControlNote, useWhyOff } from '@/components/changes/control-note'
 import { Input } from '@/components/ui/fields'
-import type { Slider } from '@/lib/core/scaling/scaling-view'
-import { trackEnd } from '@/lib/core/scaling/slider-range'
+import type { Slider } from '@/lib/core/features/scaling/scaling-view'
+import { trackEnd } from '@/lib/core/features/scaling/slider-range'
 import { SliderTrack } from './slider-track'
 
 interface Props {

@@ -5,9 +5,9 @@ import { type ReactNode, useId, useState } from 'react'
 import { Review, submitForm } from '@/components/changes/review'
 import { Card } from '@/components/ui/section'
 import { Segmented } from '@/components/ui/segmented'
-import type { IntentInput } from '@/lib/core/intents/intents'
-import type { ScalingView, Slider } from '@/lib/core/scaling/scaling-view'
-import { capitalised } from '@/lib/core/words'
+import type { ScalingView, Slider } from '@/lib/core/features/scaling/scaling-view'
+import { capitalised } from '@/lib/core/model/words'
+import type { IntentInput } from '@/lib/core/registry'
 import { ComponentCard } from './component-card'
 import { countIn, ReplicaSlider } from './replica-slider'
 
@@ -38,7 +38,7 @@ export function ScalingSection({ view: { all, components }, draft, onDraft }: Pr
   const held = text === undefined ? undefined : sliders[place]
   const banded = held && (held === all ? sliders.some(({ band }) => band) : held.band) && countIn(text) !== 0
 
-  function intentOf({ target, component, band }: Slider, typed: string): IntentInput {
+  function toIntent({ target, component, band }: Slider, typed: string): IntentInput {
     // An autoscaler cannot hold 0, but it rests while the app is stopped.
     if (band && !component && countIn(typed) === 0) return { type: 'stop', target }
     return {
@@ -104,7 +104,7 @@ export function ScalingSection({ view: { all, components }, draft, onDraft }: Pr
       })}
       <Review
         id={formId}
-        intent={held ? intentOf(held, text!) : draft && 'intent' in draft ? draft.intent : undefined}
+        intent={held ? toIntent(held, text!) : draft && 'intent' in draft ? draft.intent : undefined}
         onClose={() => onDraft(undefined)}
         className={clsx('col-span-full', ORDERS[place + 1] ?? 'order-last', place >= 0 && 'md:order-last')}
       >

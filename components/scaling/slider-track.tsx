@@ -1,6 +1,6 @@
 import clsx from 'clsx'
 import type { CSSProperties, ReactNode } from 'react'
-import type { Slider } from '@/lib/core/scaling/scaling-view'
+import type { Slider } from '@/lib/core/features/scaling/scaling-view'
 
 interface Props extends Pick<Slider, 'count' | 'band' | 'ceiling'> {
   value: number

@@ -10,10 +10,9 @@ import { Field, Input } from '@/components/ui/fields'
 import { Card, Section } from '@/components/ui/section'
 import { Segmented } from '@/components/ui/segmented'
 import { useView } from '@/lib/client/use-topic'
-import { dataPathSchema } from '@/lib/core/exposure/inputs'
-import { postgresLayout } from '@/lib/core/exposure/postgres-layout'
-import type { SettingsView } from '@/lib/core/exposure/settings-view'
-import type { Target } from '@/lib/core/intents/target'
+import type { Target } from '@/lib/core/model/target'
+import { dataPathSchema, postgresLayout } from '@/lib/core/owners/awx/postgres-layout'
+import type { SettingsView } from '@/lib/core/owners/awx/settings-view'
 
 const ROW = 'grid gap-x-8 gap-y-3 p-4 md:grid-cols-2'
 const PRIVILEGE = [{ value: 'Off' }, { value: 'On' }]

@@ -5,7 +5,6 @@ import { type ReactNode, useEffect } from 'react'
 import { buttonClass } from '@/components/ui/button'
 import { Notice } from '@/components/ui/notice'
 import { clockTime } from '@/components/ui/time'
-
 import { type Connection, liveStore } from '@/lib/client/live-store'
 import { usePortal } from '@/lib/client/portal'
 import { useNow } from '@/lib/client/use-now'

@@ -3,7 +3,7 @@
 import { Check } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { CommandDialog, CommandItem } from '@/components/ui/command-dialog'
-import { matchesText } from '@/lib/core/words'
+import { matchesText } from '@/lib/core/model/words'
 
 const MOST_SHOWN = 100
 

@@ -1,8 +1,8 @@
 import clsx from 'clsx'
 import { Check, CircleAlert, CircleCheck, CircleDashed, CirclePause, type LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { AppHealth } from '@/lib/core/apps/app-health'
-import type { Health } from '@/lib/core/pods/pod-health'
+import type { AppHealth } from '@/lib/core/features/apps/app-health'
+import type { Health } from '@/lib/core/features/pods/pod-health'
 
 export type AnyHealth = Health | AppHealth
 

@@ -1,7 +1,7 @@
 import clsx from 'clsx'
 import { CircleAlert, CloudOff, Inbox, Lock, type LucideIcon, PackageOpen, SearchX } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { ProblemData } from '@/lib/core/problem'
+import type { ProblemData } from '@/lib/core/model/problem'
 
 interface Props {
   title: string
@@ -24,7 +24,7 @@ export function EmptyState({ title, icon: Icon = Inbox, children, action, page }
   )
 }
 
-function lookOf({ status, code }: ProblemData): Pick<Props, 'title' | 'icon'> {
+function chooseLook({ status, code }: ProblemData): Pick<Props, 'title' | 'icon'> {
   if (code === 'not-served') return { title: 'Not installed', icon: PackageOpen }
   if (status === 401 || status === 403) return { title: 'No access', icon: Lock }
   if (status === 404) return { title: 'Not found', icon: SearchX }
@@ -36,7 +36,7 @@ function lookOf({ status, code }: ProblemData): Pick<Props, 'title' | 'icon'> {
 export function ProblemState({ error, ...rest }: { error: ProblemData } & Pick<Props, 'action' | 'page'>): ReactNode {
   return (
     <div role="alert">
-      <EmptyState {...lookOf(error)} {...rest}>
+      <EmptyState {...chooseLook(error)} {...rest}>
         {error.message}
       </EmptyState>
     </div>

@@ -2,7 +2,7 @@
 
 import { type ReactNode, useSyncExternalStore } from 'react'
 import { useNow } from '@/lib/client/use-now'
-import { formatAge } from '@/lib/core/kube/duration'
+import { formatAge } from '@/lib/core/model/duration'
 
 const never = (): (() => void) => () => {}
 

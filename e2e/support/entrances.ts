@@ -1,8 +1,8 @@
 // Every way into Trimtab, found in the source, so that a table of them cannot miss a new one.
 import { readdirSync, readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
+import { VIEWS } from '@/lib/core/registry'
 import { topicSchema } from '../../lib/core/live/topics'
-import { VIEWS } from '../../lib/core/views'
 
 const fromRoot = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url))
 

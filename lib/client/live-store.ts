@@ -1,5 +1,5 @@
-import { type LiveStatus, type Message, patchRows, rowsOf } from '@/lib/core/live/wire'
-import type { ProblemData, Result } from '@/lib/core/problem'
+import { type LiveStatus, type Message, patchRows, windowRows } from '@/lib/core/live/wire'
+import type { ProblemData, Result } from '@/lib/core/model/problem'
 import { readEvents } from './read-events'
 import { StreamTurns } from './stream-turns'
 
@@ -97,7 +97,7 @@ export class LiveStore {
   private take({ now, status, updates }: Message, keys: string[], heard: Map<number, unknown>): void {
     this.skew = now - Date.now()
     for (const { topic, value, error, patch } of updates) {
-      const whole = patch ? { ...(value as object), rows: patchRows(rowsOf(heard.get(topic)) ?? [], patch) } : value
+      const whole = patch ? { ...(value as object), rows: patchRows(windowRows(heard.get(topic)) ?? [], patch) } : value
       heard.set(topic, whole)
       this.results.set(keys[topic]!, error ? { error } : { value: whole })
       this.topics.get(keys[topic]!)?.forEach((listener) => listener())

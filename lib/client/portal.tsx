@@ -2,13 +2,13 @@
 
 import { useSearchParams } from 'next/navigation'
 import { createContext, type ReactNode, use, useMemo } from 'react'
-import type { Change } from '@/lib/core/changes/change'
-import type { Proposal } from '@/lib/core/changes/proposal'
-import type { Consent, Review } from '@/lib/core/changes/review'
-import type { IntentInput } from '@/lib/core/intents/intents'
-import type { Result } from '@/lib/core/problem'
-import type { ChangeRequest } from '@/lib/core/requests/request'
-import type { DialTurn } from '@/lib/core/sandbox/dial-turn'
+import type { ChangeRequest } from '@/lib/core/features/requests/request'
+import type { DialTurn } from '@/lib/core/features/sandbox/dial-turn'
+import type { Proposal } from '@/lib/core/live/proposal'
+import type { Change } from '@/lib/core/model/change'
+import type { Result } from '@/lib/core/model/problem'
+import type { Consent, Review } from '@/lib/core/model/review'
+import type { IntentInput } from '@/lib/core/registry'
 
 /** The server actions. They live in app/, which hands them down, because imports point the other way. */
 export interface Actions {

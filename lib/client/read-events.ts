@@ -1,5 +1,5 @@
 import { createParser } from 'eventsource-parser'
-import type { ProblemData } from '@/lib/core/problem'
+import type { ProblemData } from '@/lib/core/model/problem'
 
 /**
  * Reads server-sent events until the stream ends. Unlike EventSource it can tell why a request was refused: it

@@ -1,8 +1,8 @@
 import { dequal } from 'dequal'
 import { useState } from 'react'
-import type { ObjectRef } from '@/lib/core/kube/objects'
-import type { ProblemData } from '@/lib/core/problem'
-import type { WorkloadDials } from '@/lib/core/sandbox/dials'
+import type { WorkloadDials } from '@/lib/core/features/sandbox/dials'
+import type { ObjectRef } from '@/lib/core/model/objects'
+import type { ProblemData } from '@/lib/core/model/problem'
 import { delivered, usePortal } from './portal'
 import { useView } from './use-topic'
 

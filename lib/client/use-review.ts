@@ -1,8 +1,8 @@
 import { useEffect, useEffectEvent, useState } from 'react'
-import type { Change } from '@/lib/core/changes/change'
-import type { Proposal } from '@/lib/core/changes/proposal'
-import type { Review } from '@/lib/core/changes/review'
-import type { ProblemData, Result } from '@/lib/core/problem'
+import type { Proposal } from '@/lib/core/live/proposal'
+import type { Change } from '@/lib/core/model/change'
+import type { ProblemData, Result } from '@/lib/core/model/problem'
+import type { Review } from '@/lib/core/model/review'
 import { delivered, usePortal } from './portal'
 
 /** A dragged slider passes many values; only the one it rests on is worth a dry run. */

@@ -1,11 +1,11 @@
 'use client'
 
 import { createContext, type ReactNode, use, useCallback, useState, useSyncExternalStore } from 'react'
-import type { Target } from '@/lib/core/intents/target'
 import type { Topic, ValueOf } from '@/lib/core/live/topics'
 import { topicKey, viewTopic } from '@/lib/core/live/wire'
-import type { ProblemData, Result } from '@/lib/core/problem'
-import type { View, ViewName } from '@/lib/core/views'
+import type { ProblemData, Result } from '@/lib/core/model/problem'
+import type { Target } from '@/lib/core/model/target'
+import type { View, ViewName } from '@/lib/core/registry'
 import { type Connection, liveStore } from './live-store'
 import { usePortal } from './portal'
 

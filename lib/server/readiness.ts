@@ -1,8 +1,8 @@
-import { contextCaller } from './auth/context-caller'
-import { expiringCache } from './expiring-cache'
-import { clusters } from './kube/clusters'
-import { request } from './kube/request'
-import { log } from './log'
+import { clusters } from '@/lib/engine/readers/kube/clusters'
+import { contextCaller } from '@/lib/engine/readers/kube/context-caller'
+import { request } from '@/lib/engine/readers/kube/request'
+import { expiringCache } from '@/lib/engine/runtime/expiring-cache'
+import { log } from '@/lib/engine/runtime/log'
 
 const TIMEOUT_MS = 3000
 

@@ -1,10 +1,10 @@
-import { Problem } from '@/lib/core/problem'
-import type { DialTurn } from '@/lib/core/sandbox/dial-turn'
-import { dialKey, DIALS_CONFIG_MAP, SANDBOX_NAMESPACE } from '@/lib/core/sandbox/dials'
-import type { Caller } from '@/lib/server/auth/caller'
-import { checkWritable } from '@/lib/server/changes/review-intent'
-import { request } from '@/lib/server/kube/request'
-import { settings } from '@/lib/server/settings'
+import type { DialTurn } from '@/lib/core/features/sandbox/dial-turn'
+import { dialKey, DIALS_CONFIG_MAP, SANDBOX_NAMESPACE } from '@/lib/core/features/sandbox/dials'
+import { Problem } from '@/lib/core/model/problem'
+import type { Caller } from '@/lib/engine/caller'
+import { checkWritable } from '@/lib/engine/changes/review-intent'
+import { request } from '@/lib/engine/readers/kube/request'
+import { settings } from '@/lib/engine/runtime/settings'
 
 /** Dials stand for the outside world (load, faults), so they are no change and leave no history. */
 export async function turnDial(caller: Caller, turn: DialTurn): Promise<void> {

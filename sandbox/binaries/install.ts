@@ -9,7 +9,7 @@ import { unzipSync } from 'fflate'
 import { Decompress } from 'fzstd'
 import { extract } from 'tar-stream'
 import bunzip2 from 'unbzip2-stream'
-import { messageOf, Problem } from '@/lib/core/problem'
+import { errorMessage, Problem } from '@/lib/core/model/problem'
 import { type Download, OWN_BINARIES_HINT } from './resolve'
 
 export type Progress = (line: string) => void
@@ -66,7 +66,7 @@ async function download(url: string, progress: Progress): Promise<Buffer> {
     }
     return Buffer.concat(chunks)
   } catch (cause) {
-    const message = `Could not download ${name}: ${messageOf(cause)}. Check the network. ${OWN_BINARIES_HINT}`
+    const message = `Could not download ${name}: ${errorMessage(cause)}. Check the network. ${OWN_BINARIES_HINT}`
     throw new Problem(503, 'sandbox-binaries', message, { cause })
   } finally {
     clearInterval(ticker)

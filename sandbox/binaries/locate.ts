@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { Problem } from '@/lib/core/problem'
+import { Problem } from '@/lib/core/model/problem'
 import { install, type Progress } from './install'
 import { type CondaPackage, resolvePackage } from './resolve'
 

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module'
 import type * as Rattler from '@conda-org/rattler'
-import { messageOf, Problem } from '@/lib/core/problem'
+import { errorMessage, Problem } from '@/lib/core/model/problem'
 
 export interface CondaPackage {
   name: string
@@ -35,7 +35,7 @@ export async function resolvePackage({ name, version }: CondaPackage): Promise<D
     if (!found?.sha256) throw new Error('it lists no checksum')
     return { url: found.url, sha256: found.sha256 }
   } catch (cause) {
-    const message = `Could not find ${name} ${version} for ${machine} on conda-forge: ${messageOf(cause)}. Check the network. ${OWN_BINARIES_HINT}`
+    const message = `Could not find ${name} ${version} for ${machine} on conda-forge: ${errorMessage(cause)}. Check the network. ${OWN_BINARIES_HINT}`
     throw new Problem(503, 'sandbox-binaries', message, { cause })
   }
 }

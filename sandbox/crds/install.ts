@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { parseAllDocuments } from 'yaml'
-import { conditionOf, type KubeObject } from '@/lib/core/kube/objects'
-import { messageOf, Problem } from '@/lib/core/problem'
+import { findCondition, type KubeObject } from '@/lib/core/model/objects'
+import { errorMessage, Problem } from '@/lib/core/model/problem'
 import { until } from '@/sandbox/until'
 import type { World } from '@/sandbox/world'
 import { ANSIBLE_CRDS } from './ansible'
@@ -19,7 +19,7 @@ export async function installCrds({ api, signal }: World, files: string[]): Prom
     await until(
       crd.metadata.name,
       signal,
-      async () => conditionOf(await api.get(crd), 'Established')?.status === 'True',
+      async () => findCondition(await api.get(crd), 'Established')?.status === 'True',
     )
   }
 }
@@ -34,6 +34,6 @@ async function readCrds(file: string): Promise<KubeObject[]> {
     if (crds.length === 0) throw new Error('it holds no CustomResourceDefinition')
     return crds
   } catch (cause) {
-    throw new Problem(400, 'sandbox-crds', `Could not read CRDs from ${file}: ${messageOf(cause)}`, { cause })
+    throw new Problem(400, 'sandbox-crds', `Could not read CRDs from ${file}: ${errorMessage(cause)}`, { cause })
   }
 }

@@ -1,5 +1,5 @@
-import type { Quota, Workload } from '@/lib/core/kube/objects'
-import type { WorkloadDials } from '@/lib/core/sandbox/dials'
+import type { WorkloadDials } from '@/lib/core/features/sandbox/dials'
+import type { Quota, Workload } from '@/lib/core/model/objects'
 import { ignoring } from '@/sandbox/kube/api'
 import { NAMESPACE, QUOTA, VOLUME_CLAIM } from '@/sandbox/kube/types'
 import { until } from '@/sandbox/until'

@@ -1,9 +1,9 @@
-import { conditionOf, type Pod, type Workload } from '@/lib/core/kube/objects'
+import { findCondition, type Pod, type Workload } from '@/lib/core/model/objects'
 import { type Dialled, FAULT_ANNOTATION, workloadOf } from '@/sandbox/dial-board'
 import { ignoring } from '@/sandbox/kube/api'
 import { workQueue } from '@/sandbox/kube/queue'
 import { DEPLOYMENT, POD, STATEFUL_SET } from '@/sandbox/kube/types'
-import type { Runs } from '@/sandbox/kubelet/kubelet'
+import type { Runs } from '@/sandbox/kubelet/pod-run'
 import { until } from '@/sandbox/until'
 import type { World } from '@/sandbox/world'
 import { BREAKERS, type Fault } from './breakages'
@@ -73,6 +73,6 @@ async function replaceStuckPods({ api, signal }: World, set: Workload): Promise<
   })
   for (const pod of await api.list<Pod>(POD, namespace)) {
     const owned = pod.metadata.ownerReferences?.some((owner) => owner.uid === uid)
-    if (owned && conditionOf(pod, 'Ready')?.status !== 'True') await api.delete(pod)
+    if (owned && findCondition(pod, 'Ready')?.status !== 'True') await api.delete(pod)
   }
 }

@@ -1,5 +1,5 @@
 import { dequal } from 'dequal'
-import type { KubeObject } from '@/lib/core/kube/objects'
+import type { KubeObject } from '@/lib/core/model/objects'
 import { FAULT_ANNOTATION } from '@/sandbox/dial-board'
 import { type Api, ignoring } from './api'
 import { timestamp } from './events'

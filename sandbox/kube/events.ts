@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto'
-import type { KubeObject } from '@/lib/core/kube/objects'
+import type { KubeObject } from '@/lib/core/model/objects'
 import type { Api, Manifest } from './api'
 
 export interface Happening {

@@ -1,7 +1,7 @@
-import { addAbortSignal } from 'node:stream'
 import { createInterface } from 'node:readline'
+import { addAbortSignal } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { KubeObject } from '@/lib/core/kube/objects'
+import type { KubeObject } from '@/lib/core/model/objects'
 import type { Api, Type } from './api'
 
 /** `now` is absent for a deletion, `before` for a creation. */

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { messageOf } from '@/lib/core/problem'
+import { errorMessage } from '@/lib/core/model/problem'
 
 export type Enqueue = (key: string) => void
 
@@ -21,7 +21,7 @@ export function workQueue(signal: AbortSignal, work: (key: string) => Promise<vo
         failures.delete(key)
       } catch (error) {
         if (signal.aborted) break
-        console.error(`${key}: ${messageOf(error)}`)
+        console.error(`${key}: ${errorMessage(error)}`)
         const count = failures.get(key) ?? 0
         failures.set(key, count + 1)
         setTimeout(enqueue, Math.min(250 * 2 ** count, LONGEST_RETRY_MS), key)

@@ -1,8 +1,9 @@
 import { createHash, randomBytes } from 'node:crypto'
-import type { WorkloadDials } from '@/lib/core/sandbox/dials'
-import { type Happening, timestamp } from '@/sandbox/kube/events'
-import type { PodRun } from './pod-run'
-import type { Container, ContainerStatus } from './pod-status'
+import type { WorkloadDials } from '@/lib/core/features/sandbox/dials'
+import type { Pod } from '@/lib/core/model/objects'
+import { type Happening, type Recorder, timestamp } from '@/sandbox/kube/events'
+import type { World } from '@/sandbox/world'
+import type { Container, ContainerStatus, PodState } from './pod-status'
 import { environmentFailure } from './references'
 
 type Fault = WorkloadDials['fault']
@@ -26,10 +27,22 @@ export function terminate(status: ContainerStatus, exitCode: number, reason?: st
   }
 }
 
+/** What a container needs of its pod's run. */
+interface Host {
+  readonly world: World
+  readonly pod: Pod
+  readonly state: PodState
+  readonly dials: WorkloadDials
+  readonly record: Recorder
+  publish(): void
+  checkAlive(): void
+  wait(ms: number, until?: () => boolean): Promise<unknown>
+}
+
 /** One container's starts and ends, with the states and events that a kubelet gives them. */
 export class ContainerRun {
   constructor(
-    private readonly run: PodRun,
+    private readonly run: Host,
     private readonly container: Container,
   ) {}
 

@@ -1,14 +1,11 @@
-import type { Pod } from '@/lib/core/kube/objects'
+import type { Pod } from '@/lib/core/model/objects'
 import { Mirror } from '@/sandbox/kube/mirror'
 import { POD } from '@/sandbox/kube/types'
 import { serve } from '@/sandbox/serve'
 import { isFrozen, type World } from '@/sandbox/world'
 import { serveLogs } from './log-server'
 import { NODES, registerNodes } from './nodes'
-import { PodRun } from './pod-run'
-
-/** The pods that the kubelet runs, by uid. */
-export type Runs = ReadonlyMap<string, PodRun>
+import { PodRun, type Runs } from './pod-run'
 
 export async function startKubelet(world: World): Promise<Runs> {
   const runs = new Map<string, PodRun>()

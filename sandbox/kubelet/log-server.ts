@@ -3,10 +3,9 @@ import { pipeline } from 'node:stream/promises'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { ApiError } from '@/sandbox/kube/api'
 import { keyOf } from '@/sandbox/kube/mirror'
-import type { Runs } from './kubelet'
 import { type Line, linesOf, type LoggedRun } from './log-lines'
+import type { PodRun, Runs } from './pod-run'
 import type { ContainerStatus } from './pod-status'
-import type { PodRun } from './pod-run'
 
 const FOLLOW_EVERY_MS = 200
 

@@ -1,6 +1,6 @@
 import { dequal } from 'dequal'
-import type { Pod } from '@/lib/core/kube/objects'
-import type { WorkloadDials } from '@/lib/core/sandbox/dials'
+import type { WorkloadDials } from '@/lib/core/features/sandbox/dials'
+import type { Pod } from '@/lib/core/model/objects'
 import { workloadOf } from '@/sandbox/dial-board'
 import { ignoring } from '@/sandbox/kube/api'
 import { type Recorder, recorder } from '@/sandbox/kube/events'
@@ -154,3 +154,6 @@ export class PodRun {
     await written.catch(ignoring(404, 409))
   }
 }
+
+/** The pods that the kubelet runs, by uid. */
+export type Runs = ReadonlyMap<string, PodRun>

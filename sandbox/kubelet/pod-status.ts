@@ -1,5 +1,5 @@
 import type { V1Container, V1ContainerStatus, V1PodStatus } from '@kubernetes/client-node'
-import { type Condition, conditionOf, type Pod, type Wire } from '@/lib/core/kube/objects'
+import { type Condition, findCondition, type Pod, type Wire } from '@/lib/core/model/objects'
 import { timestamp } from '@/sandbox/kube/events'
 import { hostIpOf } from './nodes'
 
@@ -58,7 +58,7 @@ export function statusOf(pod: Pod, state: PodState): PodStatus {
 /** The readiness gates whose condition nobody has set to true. */
 export function closedGates(pod: Pod): string[] {
   const gates = pod.spec!.readinessGates?.map(({ conditionType }) => conditionType) ?? []
-  return gates.filter((gate) => conditionOf(pod, gate)?.status !== 'True')
+  return gates.filter((gate) => findCondition(pod, gate)?.status !== 'True')
 }
 
 type Cause = Pick<Condition, 'reason' | 'message'> | undefined
@@ -81,7 +81,7 @@ function conditionsOf(pod: Pod, { containers, end }: PodState): Condition[] {
   }
   const own = Object.entries(causes).map(([type, cause]) => {
     const status = cause ? 'False' : 'True'
-    const before = conditionOf(pod, type)
+    const before = findCondition(pod, type)
     return {
       type,
       status,

@@ -1,5 +1,5 @@
 import type { V1PersistentVolumeClaim } from '@kubernetes/client-node'
-import type { Model } from '@/lib/core/kube/objects'
+import type { Model } from '@/lib/core/model/objects'
 import { ignoring } from '@/sandbox/kube/api'
 import { keyOf, Mirror } from '@/sandbox/kube/mirror'
 import { workQueue } from '@/sandbox/kube/queue'

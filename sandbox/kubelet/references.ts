@@ -1,4 +1,4 @@
-import type { Pod } from '@/lib/core/kube/objects'
+import type { Pod } from '@/lib/core/model/objects'
 import type { Api } from '@/sandbox/kube/api'
 import type { ContainerSpec } from './pod-status'
 

@@ -1,4 +1,4 @@
-import type { Hpa } from '@/lib/core/kube/objects'
+import type { Hpa } from '@/lib/core/model/objects'
 import { timestamp } from '@/sandbox/kube/events'
 import { hpaType } from '@/sandbox/kube/types'
 import { type MetricsApi, type MetricsRequest, notFound } from './metrics-api'

@@ -1,5 +1,5 @@
 import { ApiError } from '@/sandbox/kube/api'
-import type { Runs } from '@/sandbox/kubelet/kubelet'
+import type { Runs } from '@/sandbox/kubelet/pod-run'
 import type { World } from '@/sandbox/world'
 
 export interface MetricsRequest {

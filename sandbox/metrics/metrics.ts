@@ -1,8 +1,8 @@
-import { conditionOf } from '@/lib/core/kube/objects'
-import { SANDBOX_NAMESPACE } from '@/lib/core/sandbox/dials'
+import { SANDBOX_NAMESPACE } from '@/lib/core/features/sandbox/dials'
+import { findCondition } from '@/lib/core/model/objects'
 import type { Manifest } from '@/sandbox/kube/api'
 import { SERVICE } from '@/sandbox/kube/types'
-import type { Runs } from '@/sandbox/kubelet/kubelet'
+import type { Runs } from '@/sandbox/kubelet/pod-run'
 import { serve } from '@/sandbox/serve'
 import { until } from '@/sandbox/until'
 import type { World } from '@/sandbox/world'
@@ -24,7 +24,8 @@ export async function startMetrics(world: World, runs: Runs): Promise<void> {
   const services = APIS.flatMap(({ group, versions }) => versions.map((one) => apiService(group, one, port)))
   await Promise.all(services.map((service) => api.create(service)))
   for (const service of services) {
-    const available = async (): Promise<boolean> => conditionOf(await api.get(service), 'Available')?.status === 'True'
+    const available = async (): Promise<boolean> =>
+      findCondition(await api.get(service), 'Available')?.status === 'True'
     await until(service.metadata.name, signal, available)
   }
 }

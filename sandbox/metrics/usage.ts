@@ -1,8 +1,7 @@
-import { conditionOf } from '@/lib/core/kube/objects'
-import { parseQuantity } from '@/lib/core/kube/quantity'
+import { findCondition } from '@/lib/core/model/objects'
+import { parseQuantity } from '@/lib/core/model/quantity'
 import { workloadOf } from '@/sandbox/dial-board'
-import type { Runs } from '@/sandbox/kubelet/kubelet'
-import type { PodRun } from '@/sandbox/kubelet/pod-run'
+import type { PodRun, Runs } from '@/sandbox/kubelet/pod-run'
 
 /** A pod's load while its workload has no dial. */
 const IDLE_LOAD = 10
@@ -48,5 +47,5 @@ export function usageOf({ run, load }: Sample): (Usage & { name: string })[] {
 }
 
 function serves({ pod }: PodRun): boolean {
-  return !pod.metadata.deletionTimestamp && conditionOf(pod, 'Ready')?.status === 'True'
+  return !pod.metadata.deletionTimestamp && findCondition(pod, 'Ready')?.status === 'True'
 }

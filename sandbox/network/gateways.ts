@@ -1,4 +1,4 @@
-import type { KubeObject, Service } from '@/lib/core/kube/objects'
+import type { KubeObject, Service } from '@/lib/core/model/objects'
 import type { Mirror } from '@/sandbox/kube/mirror'
 import { GATEWAY_IP } from './addresses'
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import type { V1Ingress, V1IngressBackend, V1Secret } from '@kubernetes/client-node'
-import type { Model, Service } from '@/lib/core/kube/objects'
+import type { Model, Service } from '@/lib/core/model/objects'
 import type { Mirror } from '@/sandbox/kube/mirror'
 import { ROUTE } from '@/sandbox/kube/types'
 import { childOf } from '@/sandbox/operators/operator'

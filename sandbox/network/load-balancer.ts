@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Service } from '@/lib/core/kube/objects'
+import type { Service } from '@/lib/core/model/objects'
 import { ignoring } from '@/sandbox/kube/api'
 import { keyOf, Mirror } from '@/sandbox/kube/mirror'
 import { workQueue } from '@/sandbox/kube/queue'

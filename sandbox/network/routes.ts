@@ -1,4 +1,4 @@
-import type { KubeObject } from '@/lib/core/kube/objects'
+import type { KubeObject } from '@/lib/core/model/objects'
 import { type Api, ignoring } from '@/sandbox/kube/api'
 import { convergeStatus } from '@/sandbox/kube/converge'
 import { APPS_DOMAIN, ROUTER_HOST } from './addresses'

@@ -1,5 +1,5 @@
 import { gte } from 'semver'
-import type { KubeObject, Metadata } from '@/lib/core/kube/objects'
+import type { KubeObject, Metadata } from '@/lib/core/model/objects'
 import { childOf } from './operator'
 import type { Labels } from './workloads'
 

@@ -1,5 +1,5 @@
 import { describe, test } from 'vitest'
-import { conditionOf } from '@/lib/core/kube/objects'
+import { findCondition } from '@/lib/core/model/objects'
 import { awx, connect, DEPLOYMENT, deployment, eventually, ingressType, ROUTE, SERVICE } from '@/test/cluster'
 
 const cluster = connect()
@@ -10,7 +10,7 @@ async function install(spec: object, operatorImage?: string) {
   const resource = await cluster.create(awx(namespace, 'awx', { spec }))
   const web = { ...DEPLOYMENT, namespace, name: 'awx-web' }
   const condition = (type: string) =>
-    eventually(async () => conditionOf(await cluster.get(resource), type)?.status === 'True')
+    eventually(async () => findCondition(await cluster.get(resource), type)?.status === 'True')
   await condition('Successful')
   return {
     namespace,
@@ -75,7 +75,7 @@ describe.concurrent('the AWX operator', () => {
     const { resource, web, condition } = await install({})
     await cluster.setDials(web, { fault: 'operator-failure' })
     await condition('Failure')
-    expect(conditionOf(await cluster.get(resource), 'Failure')).not.toHaveProperty('message')
+    expect(findCondition(await cluster.get(resource), 'Failure')).not.toHaveProperty('message')
     await cluster.setDials(web, {})
     await condition('Successful')
   })

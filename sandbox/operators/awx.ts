@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { valid } from 'semver'
-import type { KubeObject, Workload } from '@/lib/core/kube/objects'
+import type { KubeObject, Workload } from '@/lib/core/model/objects'
 import { converge, holds } from '@/sandbox/kube/converge'
 import { AWX, DEPLOYMENT, ingressType, ROUTE, SERVICE, STATEFUL_SET } from '@/sandbox/kube/types'
 import { paced, type World } from '@/sandbox/world'

@@ -1,4 +1,4 @@
-import type { KubeObject } from '@/lib/core/kube/objects'
+import type { KubeObject } from '@/lib/core/model/objects'
 import type { Manifest } from '@/sandbox/kube/api'
 import { converge, convergeStatus } from '@/sandbox/kube/converge'
 import { DEPLOYMENT, hpaType, SCALED_OBJECT } from '@/sandbox/kube/types'

@@ -1,5 +1,5 @@
 import { coerce, gte, lt } from 'semver'
-import type { KubeObject, Pod, Service } from '@/lib/core/kube/objects'
+import type { KubeObject, Pod, Service } from '@/lib/core/model/objects'
 import type { Manifest } from '@/sandbox/kube/api'
 import { ROUTE, SERVICE } from '@/sandbox/kube/types'
 import { childOf } from './operator'

@@ -1,4 +1,4 @@
-import type { KubeObject, Pod, Service, Workload } from '@/lib/core/kube/objects'
+import type { KubeObject, Pod, Service, Workload } from '@/lib/core/model/objects'
 import { ignoring, type Manifest } from '@/sandbox/kube/api'
 import { converge, convergeStatus, holds } from '@/sandbox/kube/converge'
 import { DEPLOYMENT, hpaType, NOOBAA, POD, ROUTE, SCALED_OBJECT, SERVICE, STATEFUL_SET } from '@/sandbox/kube/types'

@@ -1,5 +1,5 @@
 import { dequal } from 'dequal'
-import type { KubeObject, Metadata } from '@/lib/core/kube/objects'
+import type { KubeObject, Metadata } from '@/lib/core/model/objects'
 import type { Type } from '@/sandbox/kube/api'
 import { keyOf, Mirror } from '@/sandbox/kube/mirror'
 import { type Enqueue, workQueue } from '@/sandbox/kube/queue'

@@ -1,6 +1,18 @@
 import { describe, test } from 'vitest'
-import { connect, DEPLOYMENT, deployment, eventually, hpaType, manifest, ROUTE, SERVICE } from '@/test/cluster'
-import { NOOBAA, SCALED_OBJECT, STORAGE_CLUSTER, TOWER } from '@/test/cluster'
+import {
+  connect,
+  DEPLOYMENT,
+  deployment,
+  eventually,
+  hpaType,
+  manifest,
+  NOOBAA,
+  ROUTE,
+  SCALED_OBJECT,
+  SERVICE,
+  STORAGE_CLUSTER,
+  TOWER,
+} from '@/test/cluster'
 
 const cluster = connect()
 const HPA = hpaType('1.34.3')

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { KubeObject } from '@/lib/core/kube/objects'
-import { messageOf } from '@/lib/core/problem'
+import type { KubeObject } from '@/lib/core/model/objects'
+import { errorMessage } from '@/lib/core/model/problem'
 import { ignoring } from '@/sandbox/kube/api'
 import { timestamp } from '@/sandbox/kube/events'
 import { paced, type World } from '@/sandbox/world'
@@ -49,7 +49,7 @@ export async function runPlaybook<Resource extends KubeObject>(
     await report([
       ['Running', false, 'Running'],
       ['Successful', false, ''],
-      ['Failure', true, 'Failed', messageOf(error)],
+      ['Failure', true, 'Failed', errorMessage(error)],
     ])
     throw error
   }

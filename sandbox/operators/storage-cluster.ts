@@ -1,4 +1,4 @@
-import type { KubeObject } from '@/lib/core/kube/objects'
+import type { KubeObject } from '@/lib/core/model/objects'
 import { convergeStatus, holds } from '@/sandbox/kube/converge'
 import { NOOBAA, STORAGE_CLUSTER } from '@/sandbox/kube/types'
 import type { World } from '@/sandbox/world'

@@ -1,4 +1,4 @@
-import type { KubeObject } from '@/lib/core/kube/objects'
+import type { KubeObject } from '@/lib/core/model/objects'
 import type { Manifest } from '@/sandbox/kube/api'
 import { converge } from '@/sandbox/kube/converge'
 import { DEPLOYMENT, ingressBackend, ingressType, ROUTE, SERVICE, STATEFUL_SET, TOWER } from '@/sandbox/kube/types'

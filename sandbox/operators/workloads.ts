@@ -1,5 +1,5 @@
 import { posix } from 'node:path'
-import type { Metadata } from '@/lib/core/kube/objects'
+import type { Metadata } from '@/lib/core/model/objects'
 import type { Manifest } from '@/sandbox/kube/api'
 import { DEPLOYMENT, SERVICE, STATEFUL_SET } from '@/sandbox/kube/types'
 

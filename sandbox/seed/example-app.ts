@@ -1,4 +1,4 @@
-import type { Metadata } from '@/lib/core/kube/objects'
+import type { Metadata } from '@/lib/core/model/objects'
 import type { Manifest } from '@/sandbox/kube/api'
 import { SERVICE } from '@/sandbox/kube/types'
 import { deployment } from '@/sandbox/operators/workloads'

@@ -1,4 +1,4 @@
-import { dialKey, DIALS_CONFIG_MAP, type WorkloadDials } from '@/lib/core/sandbox/dials'
+import { dialKey, DIALS_CONFIG_MAP, type WorkloadDials } from '@/lib/core/features/sandbox/dials'
 import type { Manifest } from '@/sandbox/kube/api'
 import { CONFIG_MAP, DEPLOYMENT, hpaType, ingressBackend, ingressType, SERVICE } from '@/sandbox/kube/types'
 import { container, statefulSet } from '@/sandbox/operators/workloads'

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
+import { FirstScreen, type PageProps, queryOf } from '@/app/(portal)/first-screen'
 import { ChangesPage } from '@/components/changes/changes-page'
 import { changesTopic } from '@/lib/core/live/page-topics'
-import { FirstScreen, type PageProps, queryOf } from '@/app/(portal)/first-screen'
 
 export const metadata = { title: 'Changes' }
 

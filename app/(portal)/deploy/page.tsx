@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { FirstScreen, type PageProps, queryOf } from '@/app/(portal)/first-screen'
 import { DeployPage } from '@/components/deploy/deploy-page'
-import { namespaceTarget, startingNamespace } from '@/lib/core/deploy/namespace-target'
+import { namespaceTarget, startingNamespace } from '@/lib/core/features/deploy/namespace-target'
 import type { Topic, TopicValues } from '@/lib/core/live/topics'
 import { viewTopic } from '@/lib/core/live/wire'
 

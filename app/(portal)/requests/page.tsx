@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { FirstScreen, type PageProps, queryOf } from '@/app/(portal)/first-screen'
 import { RequestsPage } from '@/components/requests/requests-page'
-import { requestsTopic } from '@/lib/core/requests/request-topics'
+import { requestsTopic } from '@/lib/core/live/page-topics'
 
 export const metadata = { title: 'Requests' }
 

@@ -1,4 +1,4 @@
-import { Problem } from '@/lib/core/problem'
+import { Problem } from '@/lib/core/model/problem'
 import { errorResponse } from '@/lib/server/api/operation'
 
 // A script with a mistyped path gets an error that it can parse, not a page.

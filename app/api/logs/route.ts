@@ -1,4 +1,4 @@
 import { serve } from '@/lib/server/api/operation'
-import { getLogs } from '@/lib/server/logs/log-stream'
+import { getLogs } from '@/lib/server/streams/log-stream'
 
 export const GET = serve(getLogs)

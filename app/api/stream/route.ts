@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { parseInput } from '@/lib/core/problem'
+import { parseInput } from '@/lib/core/model/problem'
 import { operation, parseJson, serve } from '@/lib/server/api/operation'
-import { pageStream } from '@/lib/server/live/page-stream'
+import { pageStream } from '@/lib/server/streams/page-stream'
 
 const topicsSchema = z.array(z.unknown()).max(40)
 

@@ -1,8 +1,8 @@
-import { APP_HEALTHS } from '@/lib/core/apps/app-health'
-import { CHANGE_STATES } from '@/lib/core/changes/progress'
-import type { ObjectRef } from '@/lib/core/kube/objects'
-import { HEALTHS } from '@/lib/core/pods/pod-health'
-import { POD_SORTS } from '@/lib/core/pods/pod-sorts'
+import { APP_HEALTHS } from '@/lib/core/features/apps/app-health'
+import { HEALTHS } from '@/lib/core/features/pods/pod-health'
+import { POD_SORTS } from '@/lib/core/features/pods/pod-sorts'
+import type { ObjectRef } from '@/lib/core/model/objects'
+import { CHANGE_STATES } from '@/lib/core/model/progress'
 import type { TopicOf } from './topics'
 
 // The topics that a page's URL stands for. The server preloads the same ones that the browser then subscribes to.
@@ -18,7 +18,7 @@ function oneOf<Choice extends string>(choices: readonly Choice[], typed = ''): C
   return choices.find((choice) => choice === typed.trim().toLowerCase())
 }
 
-function scopeOf({ namespace, q }: Query): { namespace?: string; text?: string } {
+function scopeFilter({ namespace, q }: Query): { namespace?: string; text?: string } {
   return { namespace: namespace || undefined, text: q || undefined }
 }
 
@@ -40,7 +40,7 @@ export function podsTopic(query: Query, place?: PodPlace): TopicOf<'pods'> {
   const order = { sort: oneOf(POD_SORTS, sort.replace(/^-/, '')), descending: sort.startsWith('-') || undefined }
   return {
     type: 'pods',
-    ...scopeOf(query),
+    ...scopeFilter(query),
     ...place,
     selector: selector || undefined,
     health: oneOf(HEALTHS, health),
@@ -54,13 +54,17 @@ export function tilesTopic(workload: ObjectRef): TopicOf<'pods'> {
 }
 
 export function appsTopic(query: Query): TopicOf<'apps'> {
-  return { type: 'apps', ...scopeOf(query), health: oneOf(APP_HEALTHS, query.health), count: WINDOW }
+  return { type: 'apps', ...scopeFilter(query), health: oneOf(APP_HEALTHS, query.health), count: WINDOW }
 }
 
 export function changesTopic(query: Query): TopicOf<'changes'> {
-  return { type: 'changes', ...scopeOf(query), state: oneOf(CHANGE_STATES, query.state), count: WINDOW }
+  return { type: 'changes', ...scopeFilter(query), state: oneOf(CHANGE_STATES, query.state), count: WINDOW }
 }
 
 export function appChangesTopic({ namespace, kind, name }: ObjectRef): TopicOf<'changes'> {
   return { type: 'changes', namespace, app: { kind, name }, count: WINDOW }
+}
+
+export function requestsTopic({ namespace, q }: Record<string, string | undefined>): TopicOf<'requests'> {
+  return { type: 'requests', namespace: namespace || undefined, text: q || undefined, count: WINDOW }
 }

@@ -1,8 +1,8 @@
-import { kindInPath } from '@/lib/core/apps/app-path'
-import type { Target } from '@/lib/core/intents/target'
-import { isRecord } from '@/lib/core/kube/pointer'
-import type { Result } from '@/lib/core/problem'
-import type { ViewName } from '@/lib/core/views'
+import { kindInPath } from '@/lib/core/features/apps/app-path'
+import { isRecord } from '@/lib/core/model/pointer'
+import type { Result } from '@/lib/core/model/problem'
+import type { Target } from '@/lib/core/model/target'
+import type { ViewName } from '@/lib/core/registry'
 import type { Topic } from './topics'
 
 export interface LiveStatus {
@@ -52,7 +52,7 @@ export function patchRows(before: readonly object[], patch: RowPatch): object[] 
   return patch.flatMap((part) => (Array.isArray(part) ? before.slice(part[0], part[0] + part[1]) : part))
 }
 
-export function rowsOf(value: unknown): object[] | undefined {
+export function windowRows(value: unknown): object[] | undefined {
   return isRecord(value) && Array.isArray(value.rows) ? value.rows : undefined
 }
 

@@ -1,4 +1,4 @@
-import type { Owner } from './owner'
+import type { Owner } from '@/lib/core/model/owner'
 
 const KUSTOMIZE = 'kustomize.toolkit.fluxcd.io'
 const HELM = 'helm.toolkit.fluxcd.io'

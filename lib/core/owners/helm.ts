@@ -1,4 +1,4 @@
-import type { Owner } from './owner'
+import type { Owner } from '@/lib/core/model/owner'
 
 export const helm: Owner = {
   claim({ metadata: { labels = {}, annotations, managedFields, ownerReferences } }) {

@@ -1,23 +1,14 @@
-import { consent, joinRedirects, notice, type Redirect, type Warning } from '@/lib/core/changes/plan'
-import type { Facts, Read } from '@/lib/core/kube/facts'
-import { HPA } from '@/lib/core/kube/kinds'
-import { type Hpa, type KubeObject, nameOf } from '@/lib/core/kube/objects'
-import { Problem } from '@/lib/core/problem'
-import type { Band, Scaled, ScaleQuestion } from '@/lib/core/scaling/answers'
-import { scaleBounds } from '@/lib/core/scaling/bounds'
-import { expectCount, writeCount } from '@/lib/core/scaling/own-count'
-import { listed } from '@/lib/core/words'
-import type { Owner } from './owner'
+import { findHpas, scaleBounds } from '@/lib/core/features/scaling/bounds'
+import { expectCount, writeCount } from '@/lib/core/features/scaling/own-count'
+import type { Band, Scaled, ScaleQuestion } from '@/lib/core/features/scaling/owner-rules'
+import { ifReadable, isUnknown } from '@/lib/core/model/facts'
+import { type Hpa, type KubeObject, nameOf } from '@/lib/core/model/objects'
+import type { Owner } from '@/lib/core/model/owner'
+import { consent, joinRedirects, notice, type Redirect, type Warning } from '@/lib/core/model/plan'
+import { Problem } from '@/lib/core/model/problem'
+import { listed } from '@/lib/core/model/words'
 
-/** Nothing on a workload points at its HPAs, so they are found by their targets. */
-export function hpasOf(facts: Facts, { kind, metadata }: KubeObject): Read<Hpa[]> {
-  const read = facts.list<Hpa>(HPA, metadata.namespace ?? '')
-  const aims = ({ spec }: Hpa): boolean =>
-    spec?.scaleTargetRef.kind === kind && spec.scaleTargetRef.name === metadata.name
-  return read.gap ? read : { value: read.value.filter(aims) }
-}
-
-function bandOf({ kind, metadata, spec }: Hpa): Band {
+function toBand({ kind, metadata, spec }: Hpa): Band {
   return { by: { kind, name: metadata.name }, min: spec?.minReplicas ?? 1, max: spec?.maxReplicas ?? 1 }
 }
 
@@ -46,21 +37,22 @@ function switchOver(question: ScaleQuestion, scaled: Scaled, band: Band): Redire
 }
 
 export const hpa: Owner = {
-  band: (facts, object) => hpasOf(facts, object).value?.map(bandOf)[0],
+  band: (facts, object) => ifReadable(findHpas(facts, object))?.map(toBand)[0],
 
   scaleUnder(question, scaled) {
-    const { value: hpas = [], gap } = hpasOf(question.facts, scaled.object)
-    if (gap === 'forbidden' || gap === 'unavailable') {
+    const found = findHpas(question.facts, scaled.object)
+    const hpas = ifReadable(found) ?? []
+    if (isUnknown(found)) {
       return joinRedirects(writeCount(question, scaled), { warnings: [unseen(scaled.object)] })
     }
     const [holder] = hpas
     if (!holder) return undefined
-    if (typeof question.wish !== 'number') return switchOver(question, scaled, bandOf(holder))
+    if (typeof question.wish !== 'number') return switchOver(question, scaled, toBand(holder))
     if (hpas.length > 1) {
       const names = listed(hpas.map(({ metadata }) => metadata.name))
       throw new Problem(409, 'two-autoscalers', `Autoscalers ${names} all target ${nameOf(scaled.object)}. Keep one.`)
     }
-    const bounds = { ...bandOf(holder), holder, minPath: '/spec/minReplicas', maxPath: '/spec/maxReplicas' }
+    const bounds = { ...toBand(holder), holder, minPath: '/spec/minReplicas', maxPath: '/spec/maxReplicas' }
     return scaleBounds(question, scaled, bounds, question.wish)
   },
 }

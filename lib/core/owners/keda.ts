@@ -1,15 +1,18 @@
-import { type Edits, joinRedirects, notice, type Redirect } from '@/lib/core/changes/plan'
-import type { Facts } from '@/lib/core/kube/facts'
-import type { Kind } from '@/lib/core/kube/kinds'
-import { type KubeObject, nameOf } from '@/lib/core/kube/objects'
-import { pointer } from '@/lib/core/kube/pointer'
-import type { Band, Scaled, ScaleQuestion } from '@/lib/core/scaling/answers'
-import { scaleBounds } from '@/lib/core/scaling/bounds'
-import { countOf, countStep, expectCount, writeCount } from '@/lib/core/scaling/own-count'
-import { FORGET_COUNTS, rememberCounts, rememberedCounts } from '@/lib/core/scaling/stopped'
-import type { Owner } from './owner'
+import type { AutoscalingRules } from '@/lib/core/features/autoscaling/owner-rules'
+import { compact, hpaSpec, type Spec } from '@/lib/core/features/autoscaling/spec'
+import { editsBetween } from '@/lib/core/features/autoscaling/spec-edits'
+import { scaleBounds } from '@/lib/core/features/scaling/bounds'
+import { countStep, currentCount, expectCount, writeCount } from '@/lib/core/features/scaling/own-count'
+import type { Band, Scaled, ScaleQuestion, ScalingRules } from '@/lib/core/features/scaling/owner-rules'
+import { CLEAR_STOPPED_COUNTS, readStoppedCounts, saveStoppedCounts } from '@/lib/core/features/scaling/stopped-counts'
+import { type Facts, ifReadable } from '@/lib/core/model/facts'
+import type { Kind } from '@/lib/core/model/kinds'
+import { type KubeObject, nameOf, refOf } from '@/lib/core/model/objects'
+import type { Owner } from '@/lib/core/model/owner'
+import { type Edits, joinRedirects, notice, type Redirect } from '@/lib/core/model/plan'
+import { pointer, valueAt } from '@/lib/core/model/pointer'
 
-export const SCALED_OBJECT: Kind = { group: 'keda.sh', kind: 'ScaledObject' }
+export const SCALED_OBJECT: Kind<ScaledObject> = { group: 'keda.sh', kind: 'ScaledObject' }
 
 export type ScaledObject = KubeObject<{
   scaleTargetRef?: { kind?: string; name: string }
@@ -22,13 +25,13 @@ const PAUSED_AT = 'autoscaling.keda.sh/paused-replicas'
 const PAUSED_AT_PATH = pointer('metadata', 'annotations', PAUSED_AT)
 
 /** Found by its target, since a paused one has no HPA. */
-export function scaledObjectOf(facts: Facts, { kind, metadata }: KubeObject): ScaledObject | undefined {
-  return facts.list<ScaledObject>(SCALED_OBJECT, metadata.namespace ?? '').value?.find(({ spec }) => {
+export function findScaledObject(facts: Facts, { kind, metadata }: KubeObject): ScaledObject | undefined {
+  return ifReadable(facts.list(SCALED_OBJECT, metadata.namespace ?? ''))?.find(({ spec }) => {
     return spec?.scaleTargetRef?.name === metadata.name && (spec.scaleTargetRef.kind ?? 'Deployment') === kind
   })
 }
 
-function bandOf({ kind, metadata, spec }: ScaledObject): Band {
+function toBand({ kind, metadata, spec }: ScaledObject): Band {
   return { by: { kind, name: metadata.name }, min: spec?.minReplicaCount ?? 0, max: spec?.maxReplicaCount ?? 100 }
 }
 
@@ -41,13 +44,13 @@ function pauseAt(holder: ScaledObject, scaled: Scaled, count: number, more: Edit
 }
 
 function resume({ facts }: ScaleQuestion, holder: ScaledObject, scaled: Scaled): Redirect {
-  const { pausedAt, replicas } = rememberedCounts(holder) ?? {}
-  if (pausedAt) return pauseAt(holder, scaled, pausedAt, FORGET_COUNTS)
-  const { min, max } = bandOf(holder)
-  const restore = replicas && countOf(scaled) === 0 ? [countStep(facts, scaled, replicas)] : []
+  const { pausedAt, replicas } = readStoppedCounts(holder) ?? {}
+  if (pausedAt) return pauseAt(holder, scaled, pausedAt, CLEAR_STOPPED_COUNTS)
+  const { min, max } = toBand(holder)
+  const restore = replicas && currentCount(scaled) === 0 ? [countStep(facts, scaled, replicas)] : []
   return joinRedirects({
     steps: [
-      { verb: 'patch', object: holder, edits: { [PAUSED_AT_PATH]: undefined, ...FORGET_COUNTS } },
+      { verb: 'patch', object: holder, edits: { [PAUSED_AT_PATH]: undefined, ...CLEAR_STOPPED_COUNTS } },
       ...restore.map((step) => ({ ...step, transient: true })),
     ],
     effects: [`${nameOf(holder)} takes over again, between ${min} and ${max} pods.`],
@@ -55,15 +58,15 @@ function resume({ facts }: ScaleQuestion, holder: ScaledObject, scaled: Scaled):
   })
 }
 
-export const keda: Owner = {
+const kedaScaling: ScalingRules = {
   band(facts, object) {
-    const holder = scaledObjectOf(facts, object)
-    return holder && bandOf(holder)
+    const holder = findScaledObject(facts, object)
+    return holder && toBand(holder)
   },
 
   scaleUnder(question, scaled) {
     const { facts, wish } = question
-    const holder = scaledObjectOf(facts, scaled.object)
+    const holder = findScaledObject(facts, scaled.object)
     if (!holder || wish === 'inherit') return undefined
     const { [PAUSED]: paused, [PAUSED_AT]: pausedText } = holder.metadata.annotations ?? {}
     const pausedAt = pausedText === undefined ? undefined : Number(pausedText)
@@ -73,11 +76,61 @@ export const keda: Owner = {
       return joinRedirects(writeCount(question, scaled), { warnings: [notice('autoscaler-paused', message)] })
     }
     if (wish === 'stop') {
-      return pauseAt(holder, scaled, 0, pausedAt === 0 ? {} : rememberCounts({ replicas: countOf(scaled), pausedAt }))
+      return pauseAt(
+        holder,
+        scaled,
+        0,
+        pausedAt === 0 ? {} : saveStoppedCounts({ replicas: currentCount(scaled), pausedAt }),
+      )
     }
     if (wish === 'start') return pausedAt ? pauseAt(holder, scaled, pausedAt) : resume(question, holder, scaled)
     if (pausedAt !== undefined) return pauseAt(holder, scaled, wish)
-    const bounds = { ...bandOf(holder), holder, minPath: '/spec/minReplicaCount', maxPath: '/spec/maxReplicaCount' }
+    const bounds = { ...toBand(holder), holder, minPath: '/spec/minReplicaCount', maxPath: '/spec/maxReplicaCount' }
     return scaleBounds(question, scaled, bounds, wish)
   },
 }
+
+const BEHAVIOR = '/spec/advanced/horizontalPodAutoscalerConfig/behavior'
+
+const kedaAutoscaling: AutoscalingRules = {
+  keeper({ facts, workload, hpa }) {
+    const object = findScaledObject(facts, workload)
+    // An HPA of someone else's on the same workload is edited as itself.
+    if (!object || (hpa && !hpa.metadata.ownerReferences?.some(({ kind }) => kind === object.kind))) return undefined
+    const spec: Spec = compact({
+      minReplicas: object.spec?.minReplicaCount ?? 0,
+      maxReplicas: object.spec?.maxReplicaCount ?? 100,
+      metrics: hpa && hpaSpec(hpa).metrics,
+      behavior: valueAt(object, BEHAVIOR) as Spec['behavior'],
+    })
+    const { namespace, name } = object.metadata
+    const idle = hpa
+      ? undefined
+      : `${nameOf(object)} has no HPA at present: it is paused, or KEDA has not made one yet.`
+    return {
+      object,
+      spec,
+      idle,
+      scalesToZero: true,
+      fixed: { metrics: `KEDA makes the metrics from the triggers of ${nameOf(object)}.` },
+      unremovable: `${nameOf(object)} holds triggers that undo could not bring back. Remove it with: kubectl delete scaledobject ${name} -n ${namespace}`,
+      write({ minReplicas = 1, maxReplicas, behavior }) {
+        const edits = {
+          ...editsBetween(spec.minReplicas, minReplicas, '/spec/minReplicaCount'),
+          ...editsBetween(spec.maxReplicas, maxReplicas, '/spec/maxReplicaCount'),
+          ...editsBetween(spec.behavior, behavior, BEHAVIOR),
+        }
+        const holds = { spec: { minReplicas: Math.max(minReplicas, 1), maxReplicas } }
+        return joinRedirects({
+          steps: [{ verb: 'patch', object, edits }],
+          warnings: idle ? [notice('autoscaler-paused', `${idle} The policy applies once it runs.`)] : [],
+          expect: hpa
+            ? [{ type: 'holds', object: refOf(hpa), holds, waiting: 'Waiting for KEDA to update its HPA.' }]
+            : [],
+        })
+      },
+    }
+  },
+}
+
+export const keda: Owner = { reads: [SCALED_OBJECT], ...kedaScaling, ...kedaAutoscaling }

@@ -1,10 +1,10 @@
-import { consent, joinRedirects } from '@/lib/core/changes/plan'
-import { isKind, type Kind } from '@/lib/core/kube/kinds'
-import { nameOf } from '@/lib/core/kube/objects'
-import { Problem } from '@/lib/core/problem'
-import { countOf, expectCount, isScalableWorkload, scaleItself } from '@/lib/core/scaling/own-count'
-import { findIn } from './chain'
-import type { Owner } from './owner'
+import { currentCount, expectCount, isScalableWorkload, scaleItself } from '@/lib/core/features/scaling/own-count'
+import { findIn } from '@/lib/core/model/chain'
+import { isKind, type Kind } from '@/lib/core/model/kinds'
+import { nameOf } from '@/lib/core/model/objects'
+import type { Owner } from '@/lib/core/model/owner'
+import { consent, joinRedirects } from '@/lib/core/model/plan'
+import { Problem } from '@/lib/core/model/problem'
 
 interface Scalable extends Kind {
   path: string
@@ -37,7 +37,7 @@ export const scalable: Owner = {
       throw new Problem(409, 'below-minimum', `${nameOf(object)} needs at least ${least}.`, { field: 'replicas' })
     }
     const redirect = scaleItself(question, object, path)
-    const shrinks = shrinking && wanted !== undefined && wanted < countOf({ object, path })
+    const shrinks = shrinking && wanted !== undefined && wanted < currentCount({ object, path })
     const workload = chain[0].object
     return joinRedirects(redirect, {
       warnings: shrinks ? [consent('data-loss', shrinking)] : [],

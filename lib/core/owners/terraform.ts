@@ -1,4 +1,4 @@
-import type { Owner } from './owner'
+import type { Owner } from '@/lib/core/model/owner'
 
 // The provider leaves no label. Its typed resources write as HashiCorp, and kubernetes_manifest as Terraform.
 const MANAGERS = ['HashiCorp', 'Terraform']

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { attempt, parseInput, type Result } from '@/lib/core/problem'
-import type { Caller } from '@/lib/server/auth/caller'
+import { attempt, parseInput, type Result } from '@/lib/core/model/problem'
+import type { Caller } from '@/lib/engine/caller'
 import { actionCaller } from '@/lib/server/auth/page-caller'
 import { limitNesting, limitRate } from './limits'
 

@@ -1,8 +1,8 @@
 import { z } from 'zod'
-import { exportAutoscaler, FORMATS } from '@/lib/core/autoscaling/formats/export'
-import { autoscalerSchema } from '@/lib/core/autoscaling/spec'
-import { timelineOf, timelineRequestSchema, timelineSchema } from '@/lib/core/autoscaling/timeline'
-import { warningSchema } from '@/lib/core/changes/plan'
+import { exportAutoscaler, FORMATS } from '@/lib/core/features/autoscaling/formats/export'
+import { autoscalerSchema } from '@/lib/core/features/autoscaling/spec'
+import { simulateTimeline, timelineRequestSchema, timelineSchema } from '@/lib/core/features/autoscaling/timeline'
+import { warningSchema } from '@/lib/core/model/plan'
 import { importFile } from '@/lib/server/autoscaling/import-file'
 import { BYTES, operation } from './operation'
 
@@ -37,5 +37,5 @@ export const postSimulation = operation({
   summary: 'Work out what the HPA controller would do under a load',
   body: timelineRequestSchema,
   reply: timelineSchema,
-  handle: ({ body }) => timelineOf(body),
+  handle: ({ body }) => simulateTimeline(body),
 })

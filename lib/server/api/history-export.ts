@@ -1,7 +1,7 @@
-import { changeMatcher } from '@/lib/core/changes/change-filter'
-import { historyCsv } from '@/lib/core/changes/history-csv'
+import { historyCsv } from '@/lib/core/features/changes/history-csv'
+import { changeMatcher } from '@/lib/core/live/change-filter'
 import { changeFilter } from '@/lib/core/live/topics'
-import { listChanges } from '@/lib/server/changes/history'
+import { listChanges } from '@/lib/engine/changes/history'
 import { namespaceFilter, operation } from './operation'
 
 export const getHistoryCsv = operation({

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { eventStream, MAX_STREAMS } from '@/lib/server/live/event-stream'
+import { eventStream, MAX_STREAMS } from '@/lib/server/streams/event-stream'
 import { limitRate, MAX_BODY_BYTES, readBody } from './limits'
 
 it('allows a burst, then a steady rate, for each caller by itself', () => {

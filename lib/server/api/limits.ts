@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache'
-import { Problem } from '@/lib/core/problem'
-import type { Caller } from '@/lib/server/auth/caller'
-import { singleton } from '@/lib/server/singleton'
+import { Problem } from '@/lib/core/model/problem'
+import type { Caller } from '@/lib/engine/caller'
+import { singleton } from '@/lib/engine/runtime/singleton'
 
 export const MAX_BODY_BYTES = 1024 * 1024
 const MAX_NESTING = 32

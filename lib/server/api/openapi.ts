@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { problemSchema } from '@/lib/core/problem'
+import { problemSchema } from '@/lib/core/model/problem'
 import packageJson from '@/package.json'
-import { BYTES, type Operation, operation, querySchemaOf } from './operation'
+import { buildQuerySchema, BYTES, type Operation, operation } from './operation'
 import { OPERATIONS } from './operations'
 
 function jsonSchema(schema: z.ZodType, io: 'input' | 'output'): z.core.JSONSchema.BaseSchema {
@@ -17,7 +17,7 @@ function content(schema: z.ZodType | string, io: 'input' | 'output'): object {
 }
 
 function describe(spec: Operation): object {
-  const { properties = {}, required = [] } = jsonSchema(querySchemaOf(spec), 'input')
+  const { properties = {}, required = [] } = jsonSchema(buildQuerySchema(spec), 'input')
   const query = Object.entries(properties).map(([name, schema]) => ({
     name,
     in: 'query',

@@ -1,8 +1,9 @@
 import { z } from 'zod'
-import { namespaceSchema } from '@/lib/core/intents/target'
-import { isProblem, parseInput, Problem, toProblemData } from '@/lib/core/problem'
-import { type Caller, resolveCaller } from '@/lib/server/auth/caller'
-import { log } from '@/lib/server/log'
+import { isProblem, parseInput, Problem, toProblemData } from '@/lib/core/model/problem'
+import { namespaceSchema } from '@/lib/core/model/target'
+import type { Caller } from '@/lib/engine/caller'
+import { log } from '@/lib/engine/runtime/log'
+import { resolveCaller } from '@/lib/server/auth/caller'
 import { limitNesting, limitRate, readBody } from './limits'
 
 /** As a body's schema: the file's bytes, unparsed. */
@@ -44,7 +45,7 @@ export function operation<Query extends z.ZodRawShape, Body extends z.ZodType>(
   return spec as Operation
 }
 
-export function querySchemaOf({ query }: Operation): z.ZodObject {
+export function buildQuerySchema({ query }: Operation): z.ZodObject {
   return z.strictObject({ cluster: z.string().optional().describe('A context. Default: the current one.'), ...query })
 }
 
@@ -67,7 +68,7 @@ export function parseJson(text: string, what: string): unknown {
   return value
 }
 
-async function bodyOf(request: Request, schema: z.ZodType | undefined): Promise<unknown> {
+async function parseBody(request: Request, schema: z.ZodType | undefined): Promise<unknown> {
   if (request.method === 'GET') return undefined
   const bytes = await readBody(request)
   if (schema === BYTES) return bytes
@@ -89,7 +90,7 @@ export type Handler = (request: Request, context?: { params: Promise<{ id?: stri
 
 /** The route handler: `export const GET = serve(listPods)`. */
 export function serve(spec: Operation): Handler {
-  const querySchema = querySchemaOf(spec)
+  const querySchema = buildQuerySchema(spec)
   return async (request, context) => {
     try {
       const { searchParams } = new URL(request.url)
@@ -97,7 +98,7 @@ export function serve(spec: Operation): Handler {
       const caller = await resolveCaller({ headers, method, cluster: searchParams.get('cluster') || undefined })
       limitRate(caller)
       const query = parseInput(querySchema, queryOf(searchParams))
-      const body = await bodyOf(request, spec.body)
+      const body = await parseBody(request, spec.body)
       const reply = await spec.handle({ caller, query, body, request, id: (await context?.params)?.id ?? '' })
       return reply instanceof Response ? reply : Response.json(reply, { headers: { 'cache-control': 'no-store' } })
     } catch (error) {

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { catalogueOf, listingOf } from '@/lib/core/deploy/catalogue'
-import { gather } from '@/lib/server/changes/gather'
+import { readCatalogue, toListing } from '@/lib/core/features/deploy/catalogue'
+import { readFacts } from '@/lib/engine/readers/kube/read-facts'
 import { operation } from './operation'
 
 const listingSchema = z.object({
@@ -16,7 +16,7 @@ export const getTemplates = operation({
   summary: 'List the templates that this cluster can deploy',
   reply: z.object({ templates: z.array(listingSchema), unreadable: z.array(z.string()) }),
   async handle({ caller }) {
-    const { templates, faults } = await gather(caller, catalogueOf)
-    return { templates: templates.map(listingOf), unreadable: faults }
+    const { templates, faults } = await readFacts(caller, readCatalogue)
+    return { templates: templates.map(toListing), unreadable: faults }
   },
 })

@@ -1,5 +1,5 @@
-import { Problem, toProblemData } from '@/lib/core/problem'
-import { settings } from '@/lib/server/settings'
+import { Problem, toProblemData } from '@/lib/core/model/problem'
+import { settings } from '@/lib/engine/runtime/settings'
 
 type Handler = (request: Request) => Promise<Response>
 

@@ -1,7 +1,7 @@
-import { Problem } from '@/lib/core/problem'
-import { expiringCache } from '@/lib/server/expiring-cache'
-import { httpStatusOf, request } from '@/lib/server/kube/request'
-import type { Caller } from './caller'
+import { Problem } from '@/lib/core/model/problem'
+import type { Caller } from '@/lib/engine/caller'
+import { httpStatusOf, request } from '@/lib/engine/readers/kube/request'
+import { expiringCache } from '@/lib/engine/runtime/expiring-cache'
 import { type Identity, orLastKnown } from './identity'
 
 interface UserInfo {

@@ -1,35 +1,14 @@
-import { Problem } from '@/lib/core/problem'
-import { clusters } from '@/lib/server/kube/clusters'
-import { type Connection, digest } from '@/lib/server/kube/connection'
-import { settings } from '@/lib/server/settings'
+import { Problem } from '@/lib/core/model/problem'
+import type { Caller } from '@/lib/engine/caller'
+import { clusters } from '@/lib/engine/readers/kube/clusters'
+import { digest } from '@/lib/engine/readers/kube/connection'
+import { contextCaller, portalCaller } from '@/lib/engine/readers/kube/context-caller'
+import { settings } from '@/lib/engine/runtime/settings'
 import { identityOfToken } from './bearer'
-import { contextCaller, portalCaller } from './context-caller'
-import { cookieOf } from './cookies'
+import { readCookie } from './cookies'
 import { isLaunchToken, launchCookieName } from './launch-token'
 import { checkOrigin } from './origin'
 import { signedIn } from './sign-ins'
-
-export { portalCaller }
-
-/** Who is asking, and of which cluster. Secrets sit behind functions, so no log or page can carry them off. */
-export interface Caller {
-  user: string
-  cluster: string
-  /** The same key means the same cluster and the same permissions. */
-  key: string
-  defaultNamespace?: string
-  /** Known in team mode only. */
-  groups?: string[]
-  connection(): Connection
-  /** Calls carry the connection's credentials, and act as `user` and `groups`. */
-  impersonate?: boolean
-  /** Calls carry this token, and none of the connection's credentials. */
-  token?(): string
-  /** Who runs the shared watches, if not the caller. */
-  watcher?: Caller
-  /** Trimtab writing its own records, which --read-only allows. */
-  keepsRecords?: boolean
-}
 
 export interface CallerRequest {
   headers: Headers
@@ -38,7 +17,7 @@ export interface CallerRequest {
 }
 
 function localCaller({ headers, cluster }: CallerRequest, bearer?: string): Caller {
-  if (!isLaunchToken(bearer ?? cookieOf(headers, launchCookieName(headers)))) {
+  if (!isLaunchToken(bearer ?? readCookie(headers, launchCookieName(headers)))) {
     const advice = 'Open the URL that Trimtab printed when it started, or send its token as a bearer token.'
     throw new Problem(401, 'signed-out', `The launch token is missing or wrong. ${advice}`)
   }
@@ -72,10 +51,6 @@ export async function resolveCaller(request: CallerRequest): Promise<Caller> {
   const caller = portal ? await teamCaller(request, portal, bearer) : localCaller(request, bearer)
   if (!bearer && !['GET', 'HEAD'].includes(method)) checkOrigin(headers, { required: true })
   return caller
-}
-
-export function watcherOf(caller: Caller): Caller {
-  return caller.watcher ?? caller
 }
 
 /** The default comes first. */

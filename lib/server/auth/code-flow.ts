@@ -1,9 +1,9 @@
 import * as client from 'openid-client'
-import { Problem } from '@/lib/core/problem'
-import { log } from '@/lib/server/log'
-import { settings } from '@/lib/server/settings'
-import { seal, unseal } from '@/lib/server/store/seal'
-import { cookieOf, redirectTo, setCookie } from './cookies'
+import { Problem } from '@/lib/core/model/problem'
+import { log } from '@/lib/engine/runtime/log'
+import { settings } from '@/lib/engine/runtime/settings'
+import { seal, unseal } from '@/lib/engine/store/seal'
+import { readCookie, redirectTo, setCookie } from './cookies'
 import { grantFrom, provider, providerProblem } from './oidc'
 import { ownOrigin } from './origin'
 import { beginSignIn } from './sign-ins'
@@ -80,7 +80,7 @@ export async function finishCodeFlow({ url, headers }: Request): Promise<Respons
   const origin = ownOrigin(headers)
   const { search, searchParams } = new URL(url)
   const name = flowCookieName(searchParams.get('state') ?? '')
-  const opened = await unseal(cookieOf(headers, name) ?? '', 'flow')
+  const opened = await unseal(readCookie(headers, name) ?? '', 'flow')
   if (!opened) {
     const message = 'This sign-in took too long, was already used, or began in another browser. Try again.'
     return backToSignIn(new Problem(401, 'sign-in-refused', message), '/')

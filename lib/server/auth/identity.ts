@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache'
-import { isProblem, Problem } from '@/lib/core/problem'
-import type { Settings } from '@/lib/server/settings'
-import { singleton } from '@/lib/server/singleton'
+import { isProblem, Problem } from '@/lib/core/model/problem'
+import type { Settings } from '@/lib/engine/runtime/settings'
+import { singleton } from '@/lib/engine/runtime/singleton'
 
 /** A person or an account, by the names that RBAC knows. */
 export interface Identity {

@@ -1,6 +1,6 @@
 import { timingSafeEqual } from 'node:crypto'
-import { digest } from '@/lib/server/kube/connection'
-import { settings } from '@/lib/server/settings'
+import { digest } from '@/lib/engine/readers/kube/connection'
+import { settings } from '@/lib/engine/runtime/settings'
 import { setCookie } from './cookies'
 import { ownOrigin } from './origin'
 

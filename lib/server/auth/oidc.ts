@@ -1,7 +1,7 @@
 import * as client from 'openid-client'
-import { isProblem, messageOf, Problem } from '@/lib/core/problem'
-import { expiringCache } from '@/lib/server/expiring-cache'
-import { settings } from '@/lib/server/settings'
+import { errorMessage, isProblem, Problem } from '@/lib/core/model/problem'
+import { expiringCache } from '@/lib/engine/runtime/expiring-cache'
+import { settings } from '@/lib/engine/runtime/settings'
 import { claimAt, type Identity, identityFrom } from './identity'
 
 /** What the identity provider has vouched for, and until when. */
@@ -21,17 +21,17 @@ const RENEW_EARLY_MS = 60_000
 const discovered = expiringCache<client.ServerMetadata>('oidc', 600_000, 2)
 
 /** The provider's own error code, such as invalid_grant. */
-export function oauthErrorOf(error: unknown): string | undefined {
+export function oauthErrorCode(error: unknown): string | undefined {
   return (error as { error?: string } | undefined)?.error
 }
 
 export function providerProblem(doing: string, error: unknown): Problem {
   if (isProblem(error)) return error
   const { error_description: description, cause, status } = error as Record<string, unknown>
-  const said = [oauthErrorOf(error), description].filter(Boolean).join(': ')
+  const said = [oauthErrorCode(error), description].filter(Boolean).join(': ')
   const detail = cause instanceof Error ? `: ${cause.message}` : cause instanceof Response ? ` (${cause.status})` : ''
   const advice = status === 401 ? ' Check --oidc-client-id and TRIMTAB_OIDC_CLIENT_SECRET.' : ''
-  return new Problem(503, 'identity-provider', `${doing}: ${said || messageOf(error) + detail}.${advice}`, {
+  return new Problem(503, 'identity-provider', `${doing}: ${said || errorMessage(error) + detail}.${advice}`, {
     cause: error,
   })
 }

@@ -1,6 +1,6 @@
-import { Problem } from '@/lib/core/problem'
-import { addressOf, isLoopback } from '@/lib/server/hosts'
-import { settings } from '@/lib/server/settings'
+import { Problem } from '@/lib/core/model/problem'
+import { addressOf, isLoopback } from '@/lib/engine/runtime/hosts'
+import { settings } from '@/lib/engine/runtime/settings'
 
 function originAt(authority: string): string | undefined {
   const { host, publicUrl } = settings()

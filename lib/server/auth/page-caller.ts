@@ -1,7 +1,8 @@
 import { headers } from 'next/headers'
 import { redirect } from 'next/navigation'
-import { isProblem } from '@/lib/core/problem'
-import { type Caller, resolveCaller } from './caller'
+import { isProblem } from '@/lib/core/model/problem'
+import type { Caller } from '@/lib/engine/caller'
+import { resolveCaller } from './caller'
 import { PATH_HEADER, signInPath } from './way-back'
 
 /** For pages. Someone who is not signed in is sent to /sign-in, and back here afterwards. */

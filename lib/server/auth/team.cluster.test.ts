@@ -1,15 +1,17 @@
 import { randomBytes } from 'node:crypto'
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest'
 import rbac from '@/chart/rbac.json'
-import { discover, findResource } from '@/lib/server/kube/discovery'
-import { request } from '@/lib/server/kube/request'
-import { watchedKinds } from '@/lib/server/live/watched-kinds'
-import { storeOf } from '@/lib/server/store/store'
+import { watchedKinds } from '@/lib/core/registry'
+import { type Caller, watcherFor } from '@/lib/engine/caller'
+import { portalCaller } from '@/lib/engine/readers/kube/context-caller'
+import { discover, findResource } from '@/lib/engine/readers/kube/discovery'
+import { request } from '@/lib/engine/readers/kube/request'
+import { openStore } from '@/lib/engine/store/store'
 import { installPortalAccount, portalKubeconfig } from '@/sandbox/team-roles'
 import { changeSettings, scratchFolder } from '@/test/caller'
 import { connect } from '@/test/cluster'
 import { type FaultProxy, startProxy } from '@/test/proxy'
-import { type Caller, portalCaller, resolveCaller, watcherOf } from './caller'
+import { resolveCaller } from './caller'
 import { beginSignIn, endSignIn } from './sign-ins'
 
 const cluster = connect()
@@ -69,7 +71,7 @@ test('a signed-in person is impersonated with each group, and the portal only wa
     username: 'oidc:développeur',
     groups: ['oidc:a', 'oidc:b, c', 'system:authenticated'],
   })
-  expect((await whoIs(watcherOf(caller))).username).toBe(`system:serviceaccount:${namespace}:trimtab`)
+  expect((await whoIs(watcherFor(caller))).username).toBe(`system:serviceaccount:${namespace}:trimtab`)
   expect((await resolve({ cookie: await signIn('oidc:développeur', ['oidc:a']) })).key).not.toBe(caller.key)
   await expect(whoIs({ ...caller, user: '' })).rejects.toThrow(/no user to act as/)
 })
@@ -123,8 +125,8 @@ test('a sign-in ends at sign-out, with its token if that cannot be renewed, and 
   expect(await over()).toEqual([true, true, true])
 
   await signIn('oidc:next')
-  await expect.poll(() => storeOf('sign-ins').list()).toHaveLength(1)
-  expect((await storeOf('sign-ins').list())[0].text).not.toContain('oidc:next')
+  await expect.poll(() => openStore('sign-ins').list()).toHaveLength(1)
+  expect((await openStore('sign-ins').list())[0].text).not.toContain('oidc:next')
 })
 
 test('while the cluster is down people stay who they were, but nobody new gets in', async () => {

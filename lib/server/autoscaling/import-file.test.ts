@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { exportAutoscaler } from '@/lib/core/autoscaling/formats/export'
+import { exportAutoscaler } from '@/lib/core/features/autoscaling/formats/export'
 import { autoscaler, average, awkwardText, external, fullSpecs, SEEDED, specs, utilization } from '@/test/autoscalers'
 import { importFile } from './import-file'
 

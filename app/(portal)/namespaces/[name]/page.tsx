@@ -2,7 +2,7 @@ import type { Metadata } from 'next'
 import type { ReactNode } from 'react'
 import { FirstScreen, type PageProps, queryOf } from '@/app/(portal)/first-screen'
 import { NamespacePage } from '@/components/namespaces/namespace-page'
-import { namespaceTarget } from '@/lib/core/deploy/namespace-target'
+import { namespaceTarget } from '@/lib/core/features/deploy/namespace-target'
 import { appsTopic } from '@/lib/core/live/page-topics'
 import { viewTopic } from '@/lib/core/live/wire'
 

@@ -1,4 +1,4 @@
-import { serve } from '@/lib/server/api/operation'
 import { getHistoryCsv } from '@/lib/server/api/history-export'
+import { serve } from '@/lib/server/api/operation'
 
 export const GET = serve(getHistoryCsv)

@@ -2,11 +2,11 @@ import type { Metadata } from 'next'
 import type { ReactNode } from 'react'
 import { FirstScreen, type PageProps, queryOf } from '@/app/(portal)/first-screen'
 import { AppPage } from '@/components/apps/app-page'
-import type { Target } from '@/lib/core/intents/target'
+import type { ScalingView } from '@/lib/core/features/scaling/scaling-view'
 import { appChangesTopic, podPlace, podsTopic, tilesTopic } from '@/lib/core/live/page-topics'
 import type { Topic } from '@/lib/core/live/topics'
 import { viewTopic } from '@/lib/core/live/wire'
-import type { ScalingView } from '@/lib/core/scaling/scaling-view'
+import type { Target } from '@/lib/core/model/target'
 
 export async function generateMetadata({ params }: PageProps<Target>): Promise<Metadata> {
   return { title: (await params).name }

@@ -1,0 +1,59 @@
+import { type Chain, findIn, isOwnedBy, readOwnerChain } from '@/lib/core/model/chain'
+import { type Facts, ifReadable } from '@/lib/core/model/facts'
+import { DAEMON_SET, DEPLOYMENT, POD, STATEFUL_SET } from '@/lib/core/model/kinds'
+import { type KubeObject, type Pod, refOf, type Workload } from '@/lib/core/model/objects'
+import { type AppKind, findAppKind } from '@/lib/core/model/owner'
+import { formatSelector } from '@/lib/core/model/selector'
+import { readTarget, type Target } from '@/lib/core/model/target'
+import { compareText } from '@/lib/core/model/words'
+
+export const WORKLOAD_KINDS = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET]
+
+export interface Component {
+  /** `web` for an operator's workload; a lone workload's own name. */
+  name: string
+  workload: Workload
+}
+
+export interface App {
+  /** An operator's resource, or else a lone workload. */
+  root: KubeObject
+  components: Component[]
+}
+
+export function sortComponents<Named extends { name: string }>(components: Named[], kind?: AppKind): Named[] {
+  const leading = kind?.leading ?? []
+  const rank = ({ name }: Named): number => (leading.includes(name) ? leading.indexOf(name) : leading.length)
+  return components.sort((a, b) => rank(a) - rank(b) || compareText(a.name, b.name))
+}
+
+/** The app that the start of a chain belongs to. */
+export function appIn(facts: Facts, chain: Chain): App {
+  const resource = chain.find(({ ref, object }) => object && findAppKind(facts, ref))?.object
+  const kind = resource && findAppKind(facts, resource)
+  const workload = findIn(chain, ...WORKLOAD_KINDS)
+  if (!resource || !kind) {
+    return {
+      root: workload ?? chain[0].object,
+      components: workload ? [{ name: workload.metadata.name, workload }] : [],
+    }
+  }
+  const { namespace, name } = refOf(resource)
+  const siblings = WORKLOAD_KINDS.flatMap((listed) => ifReadable(facts.list(listed, namespace)) ?? [])
+  const others = siblings.filter((other) => isOwnedBy(other, resource) && other.metadata.uid !== workload?.metadata.uid)
+  const components = [...(workload ? [workload] : []), ...others].map((owned) => ({
+    name: kind.nameComponent(owned.metadata.name, name),
+    workload: owned,
+  }))
+  return { root: resource, components: sortComponents(components, kind) }
+}
+
+export function readApp(facts: Facts, target: Target): App {
+  return appIn(facts, readOwnerChain(facts, readTarget(facts, target)))
+}
+
+/** Undefined if the caller may not list them. */
+export function readPods(facts: Facts, workload: Workload): Pod[] | undefined {
+  const labelSelector = formatSelector(workload.spec?.selector)
+  return ifReadable(facts.list(POD, workload.metadata.namespace ?? '', { labelSelector }))
+}

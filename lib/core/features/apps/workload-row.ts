@@ -1,0 +1,77 @@
+import { parseTime } from '@/lib/core/model/duration'
+import { findCondition, type KubeObject, type Workload } from '@/lib/core/model/objects'
+import type { AppKind } from '@/lib/core/model/owner'
+import { type Row, toRow } from '@/lib/core/model/row'
+
+interface Counts {
+  desired: number
+  ready: number
+}
+
+/** A workload, or an operator's resource, as the list of apps needs it. */
+export interface WorkloadRow extends Row, Counts {
+  apiVersion: string
+  kind: string
+  createdAt?: number
+  ownerUids?: string[]
+  image?: string
+  rolling: boolean
+  failure?: string
+}
+
+interface DaemonSetStatus {
+  desiredNumberScheduled?: number
+  numberReady?: number
+  updatedNumberScheduled?: number
+  currentNumberScheduled?: number
+}
+
+function statusOf(object: KubeObject): Workload['status'] & DaemonSetStatus {
+  return (object.status ?? {}) as Workload['status'] & DaemonSetStatus
+}
+
+export function podCounts(object: KubeObject): Counts {
+  const { desiredNumberScheduled, numberReady, readyReplicas } = statusOf(object)
+  const desired = (object as Workload).spec?.replicas ?? desiredNumberScheduled ?? 0
+  return { desired, ready: readyReplicas ?? numberReady ?? 0 }
+}
+
+/** True until the controller has seen the spec and exactly the wanted pods are up to date and ready. */
+export function isRolling(object: KubeObject): boolean {
+  const status = statusOf(object)
+  const { desired, ready } = podCounts(object)
+  const strategy = (object as Workload).spec?.updateStrategy
+  // These keep old pods on purpose.
+  const staged = strategy?.type === 'OnDelete' || Boolean(strategy?.rollingUpdate?.partition)
+  const updated = status.updatedReplicas ?? status.updatedNumberScheduled ?? 0
+  const present = status.replicas ?? status.currentNumberScheduled ?? 0
+  const seen = (status.observedGeneration ?? 0) >= (object.metadata.generation ?? 0)
+  return !seen || ready !== desired || present !== desired || (!staged && updated !== desired)
+}
+
+/** What the workload's own controller says is wrong. */
+export function workloadFailure(object: KubeObject): string | undefined {
+  const refused = findCondition(object, 'ReplicaFailure')
+  const progress = findCondition(object, 'Progressing')
+  if (refused?.status === 'True') return refused.message
+  return progress?.reason === 'ProgressDeadlineExceeded' ? progress.message : undefined
+}
+
+export function workloadRow(object: KubeObject, appKind?: AppKind): WorkloadRow {
+  const { uid, namespace, name, labels } = toRow(object)
+  const described = appKind?.describe(object)
+  return {
+    uid,
+    namespace,
+    name,
+    labels,
+    apiVersion: object.apiVersion,
+    kind: object.kind,
+    createdAt: parseTime(object.metadata.creationTimestamp),
+    ownerUids: object.metadata.ownerReferences?.map((owner) => owner.uid),
+    image: described ? undefined : (object as Workload).spec?.template?.spec?.containers[0]?.image,
+    ...podCounts(object),
+    rolling: !described && isRolling(object),
+    failure: described ? described.failure : workloadFailure(object),
+  }
+}

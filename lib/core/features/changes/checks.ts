@@ -1,0 +1,109 @@
+import { readPods } from '@/lib/core/features/apps/app'
+import { isRolling, podCounts, workloadFailure } from '@/lib/core/features/apps/workload-row'
+import { podTrouble } from '@/lib/core/features/pods/pod-health'
+import { type Facts, ifReadable } from '@/lib/core/model/facts'
+import { holds } from '@/lib/core/model/kept'
+import { EVENT, isKind, kindOf, STATEFUL_SET } from '@/lib/core/model/kinds'
+import { type KubeObject, nameOf, type ObjectRef, type Workload } from '@/lib/core/model/objects'
+import type { Blocker, Check, RolloutCheck } from '@/lib/core/model/plan'
+import { valueAt } from '@/lib/core/model/pointer'
+import { readScale } from '@/lib/core/model/scale-subresource'
+import { counted } from '@/lib/core/model/words'
+
+export interface Verdict {
+  state: 'met' | 'waiting' | 'blocked'
+  message?: string
+}
+
+const MET: Verdict = { state: 'met' }
+
+function waiting(message: string): Verdict {
+  return { state: 'waiting', message }
+}
+
+function read(facts: Facts, ref: ObjectRef): ReturnType<Facts['get']> {
+  return facts.get(kindOf(ref), ref.namespace, ref.name)
+}
+
+function isObserved(object: KubeObject): boolean {
+  return valueAt(object, '/status/observedGeneration') === object.metadata.generation
+}
+
+/** A StatefulSet has no condition for a pod that was refused; only its events tell. */
+function refusedPod(facts: Facts, workload: Workload, since: number): string | undefined {
+  if (!isKind(workload, STATEFUL_SET) || (workload.status?.replicas ?? 0) >= podCounts(workload).desired)
+    return undefined
+  const fieldSelector = `involvedObject.uid=${workload.metadata.uid},reason=FailedCreate`
+  const events = facts.list(EVENT, workload.metadata.namespace ?? '', { fieldSelector })
+  // Timestamps are whole seconds.
+  return ifReadable(events)?.findLast(({ lastTimestamp = '' }) => Date.parse(lastTimestamp) >= since - 2000)?.message
+}
+
+function whyStuck(facts: Facts, workload: Workload, since: number): string | undefined {
+  const failure = workloadFailure(workload) ?? refusedPod(facts, workload, since)
+  if (failure) return `${nameOf(workload)}: ${failure}`
+  const pod = readPods(facts, workload)?.find(
+    (candidate) => candidate.status?.phase !== 'Failed' && podTrouble(candidate),
+  )
+  return pod && `${nameOf(pod)} is not ready: ${podTrouble(pod)}`
+}
+
+function judgeRollout(facts: Facts, check: RolloutCheck, since: number): Verdict {
+  const { replicas, afterGeneration = -1 } = check
+  const found = read(facts, check.object)
+  const isWorkload = kindOf(check.object).group === 'apps' && found.gap !== 'forbidden'
+  const workload = isWorkload ? (ifReadable(found) as Workload | undefined) : undefined
+  const scale = isWorkload ? undefined : readScale(facts, check.object)
+  const name = nameOf(check.object)
+  if (!workload && !scale) {
+    // Nothing more can be learnt of an object that the caller may not see; the written fields still count.
+    return found.gap === 'missing' ? waiting(`Waiting for ${name} to be made.`) : MET
+  }
+
+  const { desired, ready } = workload
+    ? podCounts(workload)
+    : { desired: scale?.spec?.replicas ?? 0, ready: scale?.status?.replicas ?? 0 }
+  const { min, max } = typeof replicas === 'object' ? replicas : { min: replicas ?? 0, max: replicas ?? Infinity }
+  if (desired < min || desired > max) {
+    return waiting(`${name} still asks for ${counted(desired, 'pod')}, not ${min === max ? min : `${min} to ${max}`}.`)
+  }
+  const unseen = workload && (workload.metadata.generation ?? 0) <= afterGeneration
+  if (unseen) return waiting(`Waiting for ${name} to take up the change.`)
+  if (workload ? isRolling(workload) : ready !== desired) {
+    const cause = workload && isObserved(workload) && whyStuck(facts, workload, since)
+    if (cause) return { state: 'blocked', message: cause }
+    return waiting(
+      ready < desired
+        ? `${name}: ${ready} of ${counted(desired, 'pod')} ready.`
+        : `${name}: replacing or stopping pods.`,
+    )
+  }
+  const leaving = workload && readPods(facts, workload)?.filter(({ metadata }) => metadata.deletionTimestamp).length
+  if (leaving) return waiting(`${name}: ${counted(leaving, 'pod')} stopping.`)
+  return check.shortfall ? { state: 'blocked', message: check.shortfall } : MET
+}
+
+function unlessBlocked(facts: Facts, verdict: Verdict, object: ObjectRef, blockers: Blocker[] = []): Verdict {
+  if (verdict.state !== 'waiting') return verdict
+  const blocker = blockers.find((candidate) => {
+    const value = ifReadable(read(facts, candidate.object ?? object))
+    return value && holds(value, candidate.holds)
+  })
+  return blocker ? { state: 'blocked', message: `${blocker.message} ${verdict.message}` } : verdict
+}
+
+/** `since` is when the change began. */
+export function judgeCheck(facts: Facts, check: Check, since: number): Verdict {
+  if (check.type === 'rollout')
+    return unlessBlocked(facts, judgeRollout(facts, check, since), check.object, check.blocked)
+  const found = read(facts, check.object)
+  const [value, gap] = [ifReadable(found), found.gap]
+  if (check.type === 'gone') {
+    const remains = value && (!check.uid || value.metadata.uid === check.uid)
+    return remains ? waiting(`Waiting for ${nameOf(check.object)} to go.`) : MET
+  }
+  if (gap === 'forbidden') return waiting(`You may not read ${nameOf(check.object)}, so Trimtab cannot follow it.`)
+  return value && holds(value, check.holds) && (!check.observed || isObserved(value))
+    ? MET
+    : unlessBlocked(facts, waiting(check.waiting), check.object, check.blocked)
+}

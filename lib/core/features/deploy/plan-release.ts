@@ -1,0 +1,108 @@
+import { WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
+import { roomFor } from '@/lib/core/features/scaling/quota'
+import { type Chain, findIn } from '@/lib/core/model/chain'
+import { type Facts, required } from '@/lib/core/model/facts'
+import { DEPLOYMENT, isKind } from '@/lib/core/model/kinds'
+import { nameOf, refOf, type Workload } from '@/lib/core/model/objects'
+import { findAppKind } from '@/lib/core/model/owner'
+import { type Edits, notice, type Warning } from '@/lib/core/model/plan'
+import { withValues } from '@/lib/core/model/pointer'
+import { Problem } from '@/lib/core/model/problem'
+import { listed } from '@/lib/core/model/words'
+import type { Configured } from './configure'
+import { containerEdits } from './container-edits'
+import { RELEASE_KEYS, type ReleaseSettings } from './release-fields'
+import { editsTo, readRevisions } from './revisions'
+
+function workloadIn(facts: Facts, chain: Chain, field: string): Workload {
+  const operated = chain.find(({ ref }) => findAppKind(facts, ref))
+  if (operated) {
+    const message = `The operator of ${nameOf(operated.ref)} sets the images, resources and env of its pods, and would put them back. Edit that resource instead.`
+    throw new Problem(409, 'operator-owned', message, { field })
+  }
+  const workload = findIn(chain, ...WORKLOAD_KINDS)
+  if (workload) return workload
+  throw new Problem(
+    409,
+    'no-workload',
+    `${nameOf(chain[0].ref)} is no Deployment, StatefulSet or DaemonSet, nor part of one.`,
+    { field },
+  )
+}
+
+function change(workload: Workload, { container: named, ...settings }: ReleaseSettings): [Edits, string] {
+  const containers = workload.spec?.template.spec?.containers ?? []
+  const index = named || containers.length > 1 ? containers.findIndex(({ name }) => name === named) : 0
+  if (index < 0) {
+    const choices = listed(
+      containers.map(({ name }) => name),
+      'disjunction',
+    )
+    throw new Problem(400, 'bad-input', `settings.container: Name a container of ${nameOf(workload)}: ${choices}.`, {
+      field: 'settings.container',
+    })
+  }
+  const { edits, phrases } = containerEdits(containers[index]!, settings)
+  const where = containers.length > 1 ? `container ${named} of ${nameOf(workload)}` : nameOf(workload)
+  return [
+    Object.fromEntries(
+      Object.entries(edits).map(([path, value]) => [`/spec/template/spec/containers/${index}${path}`, value]),
+    ),
+    phrases.length > 0 ? `${listed(phrases)} in ${where}` : `leave ${where} as it is`,
+  ]
+}
+
+function rollBack(facts: Facts, workload: Workload, wanted: number): [Edits, string] {
+  const revisions = required(readRevisions(facts, workload), `the revisions of ${nameOf(workload)}`)
+  const found = revisions.find(({ revision, formerly }) => revision === wanted || formerly.includes(wanted))
+  if (!found) {
+    const kept = listed(revisions.map(({ revision }) => String(revision))) || 'none'
+    throw new Problem(409, 'no-such-revision', `${nameOf(workload)} has no revision ${wanted}. It keeps ${kept}.`, {
+      field: 'settings.revision',
+    })
+  }
+  return [
+    editsTo(workload.spec?.template, found.template, '/spec/template'),
+    `roll ${nameOf(workload)} back to revision ${wanted}`,
+  ]
+}
+
+function rolloutWarnings(facts: Facts, { spec, ...workload }: Workload): Warning[] {
+  const name = nameOf(workload)
+  if (spec?.paused) return [notice('paused', `${name} is paused, so its pods stay as they are until it is resumed.`)]
+  if (spec?.updateStrategy?.type === 'OnDelete')
+    return [notice('on-delete', `${name} replaces a pod only when it is deleted.`)]
+  const surges = isKind(workload, DEPLOYMENT) && spec?.strategy?.type !== 'Recreate'
+  if (spec?.strategy?.type === 'Recreate' || (!surges && spec?.replicas === 1)) {
+    return [notice('downtime', `${name} will have no ready pod for a moment.`)]
+  }
+  const full = surges && spec?.replicas && roomFor(facts, refOf(workload).namespace, spec.template)?.pods === 0
+  return full ? [notice('quota', `The quota has no room for a new pod of ${name}, so this may stall.`)] : []
+}
+
+/** A workload's image, resources and env, or its return to an earlier revision. */
+export function planRelease(facts: Facts, chain: Chain, settings: ReleaseSettings): Configured | undefined {
+  const given = RELEASE_KEYS.filter((key) => settings[key] !== undefined)
+  if (given.length === 0) return undefined
+  const { revision } = settings
+  if (revision !== undefined && given.length > 1) {
+    throw new Problem(
+      400,
+      'bad-input',
+      'settings.revision: A revision brings its own image, resources and env. Give it alone.',
+      { field: 'settings.revision' },
+    )
+  }
+  const workload = workloadIn(facts, chain, `settings.${given[0]}`)
+  const [edits, phrase] = revision === undefined ? change(workload, settings) : rollBack(facts, workload, revision)
+  const rollout = { type: 'rollout', object: refOf(workload) } as const
+  if (Object.keys(edits).length === 0) return { phrases: [phrase], expect: [rollout] }
+  return {
+    phrases: [phrase],
+    steps: [{ verb: 'patch', object: workload, edits }],
+    warnings: rolloutWarnings(facts, withValues(workload, edits)),
+    effects: [`The pods of ${nameOf(workload)} are replaced. The present revision is kept, to roll back to.`],
+    expect: [{ ...rollout, afterGeneration: workload.metadata.generation }],
+    undo: { expect: [rollout] },
+  }
+}

@@ -1,0 +1,53 @@
+import { dequal } from 'dequal'
+import { isOwnedBy } from '@/lib/core/model/chain'
+import type { Facts, Read } from '@/lib/core/model/facts'
+import { DEPLOYMENT, isKind, type Kind, REPLICA_SET } from '@/lib/core/model/kinds'
+import type { KubeObject, PodTemplate, Workload } from '@/lib/core/model/objects'
+import type { Edits } from '@/lib/core/model/plan'
+import { isRecord, pointer, valueAt, withValues } from '@/lib/core/model/pointer'
+import { formatSelector } from '@/lib/core/model/selector'
+
+const CONTROLLER_REVISION: Kind = { group: 'apps', kind: 'ControllerRevision' }
+
+export interface Revision {
+  revision: number
+  /** A revision that is rolled back to gets a new number; these are its old ones. */
+  formerly: number[]
+  createdAt?: string
+  template: PodTemplate
+}
+
+function toRevision(object: KubeObject & { revision?: number }): Revision {
+  const { annotations = {}, creationTimestamp } = object.metadata
+  const template = (valueAt(object, '/spec/template') ?? valueAt(object, '/data/spec/template') ?? {}) as PodTemplate
+  return {
+    revision: object.revision ?? Number(annotations['deployment.kubernetes.io/revision'] ?? 0),
+    formerly: annotations['deployment.kubernetes.io/revision-history']?.split(',').map(Number) ?? [],
+    createdAt: creationTimestamp,
+    template: withValues(template, { '/$patch': undefined, '/metadata/labels/pod-template-hash': undefined }),
+  }
+}
+
+/** The pod templates that Kubernetes has kept for a workload, newest first. */
+export function readRevisions(facts: Facts, workload: Workload): Read<Revision[]> {
+  // No watch covers these kinds. The last term excludes nothing, but makes a live view read again after each rollout.
+  const labelSelector = `${formatSelector(workload.spec?.selector)},trimtab.dev/seen!=${workload.status?.observedGeneration ?? 0}`
+  const kind = isKind(workload, DEPLOYMENT) ? REPLICA_SET : CONTROLLER_REVISION
+  const read = facts.list(kind, workload.metadata.namespace ?? '', { labelSelector })
+  if (read.gap) return read
+  const own = read.value.filter((object) => isOwnedBy(object, workload))
+  return { value: own.map(toRevision).sort((a, b) => b.revision - a.revision) }
+}
+
+function namesOf(list: unknown): unknown {
+  return Array.isArray(list) && list.every(isRecord) ? list.map(({ name }) => name) : undefined
+}
+
+/** The smallest edits between two values, so that a review shows an image and not a whole pod template. */
+export function editsTo(before: unknown, after: unknown, path: string): Edits {
+  if (dequal(before, after)) return {}
+  const alike = (isRecord(before) && isRecord(after)) || (namesOf(before) && dequal(namesOf(before), namesOf(after)))
+  if (!alike) return { [path]: after }
+  const keys = Object.keys({ ...(before as object), ...(after as object) }).map((key) => pointer(key))
+  return Object.assign({}, ...keys.map((key) => editsTo(valueAt(before, key), valueAt(after, key), path + key)))
+}

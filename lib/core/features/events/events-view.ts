@@ -1,0 +1,37 @@
+import { readApp } from '@/lib/core/features/apps/app'
+import { ownPods, volumeClaimNames } from '@/lib/core/features/diagnosis/pod-parts'
+import { type Facts, ifReadable, required } from '@/lib/core/model/facts'
+import { HPA } from '@/lib/core/model/kinds'
+import { nameOf } from '@/lib/core/model/objects'
+import type { Target } from '@/lib/core/model/target'
+import { type FoldedEvent, foldEvents } from './fold'
+import { readEvents } from './happening'
+import { madeBy } from './made-by'
+
+export const MAX_EVENTS = 100
+
+export interface EventsView {
+  events: FoldedEvent[]
+  /** Older ones, past the limit. */
+  omitted: number
+}
+
+/** The events of an app's resource, workloads, pods past and present, volume claims and autoscalers. */
+export function eventsView(facts: Facts, target: Target): EventsView {
+  const read = readEvents(facts, target.namespace)
+  const autoscalers = ifReadable(facts.list(HPA, target.namespace)) ?? []
+  const { root, components } = readApp(facts, target)
+  const workloads = components.map(({ workload }) => workload)
+  const pods = workloads.flatMap((workload) => ownPods(facts, workload) ?? [])
+  const names = new Set([root, ...workloads, ...pods].map(nameOf))
+  for (const claim of pods.flatMap(volumeClaimNames)) names.add(nameOf({ kind: 'PersistentVolumeClaim', name: claim }))
+  for (const hpa of autoscalers) if (hpa.spec && names.has(nameOf(hpa.spec.scaleTargetRef))) names.add(nameOf(hpa))
+  const makers = workloads.map(madeBy)
+  const own = required(read, `the events in ${target.namespace}`).filter(
+    (event) => names.has(nameOf(event)) || makers.some((made) => made(event)),
+  )
+  const folded = foldEvents(own, workloads)
+  // A big rollout's routine events must not push out a warning.
+  const kept = new Set(folded.toSorted((a, b) => Number(b.warning) - Number(a.warning)).slice(0, MAX_EVENTS))
+  return { events: folded.filter((event) => kept.has(event)), omitted: folded.length - kept.size }
+}

@@ -1,0 +1,66 @@
+import { z } from 'zod'
+import { consentFields, type IntentDefinition } from '@/lib/core/model/intent'
+import { targetSchema } from '@/lib/core/model/target'
+import {
+  ENTRY_KINDS,
+  type EntryOptions,
+  entryOptionsSchema,
+  oneOf,
+  OPTIONS_OF,
+  portNumberSchema,
+  SERVICE_TYPES,
+  sourceRangesSchema,
+} from './inputs'
+import { planEntryPoint } from './plan-entry-point'
+import { planServiceType, undoServiceType } from './plan-service-type'
+import { undoSwap } from './undo-swap'
+
+const serviceTypeSchema = z
+  .strictObject({
+    type: z.literal('service-type'),
+    target: targetSchema,
+    to: oneOf(SERVICE_TYPES),
+    sourceRanges: sourceRangesSchema
+      .optional()
+      .describe('The allow-list; empty admits everyone. Left out, it is kept.'),
+    port: portNumberSchema.optional().describe('For a workload that has no Service yet: the port of its pods.'),
+    ...consentFields,
+  })
+  .refine(({ to, sourceRanges }) => to === 'LoadBalancer' || !sourceRanges?.length, {
+    path: ['sourceRanges'],
+    message: 'Only a LoadBalancer has an allow-list.',
+  })
+
+export const serviceType = {
+  schema: serviceTypeSchema,
+  plan: (intent, facts) => planServiceType(facts, intent),
+  undo: (memo, facts) => undoServiceType(memo, facts),
+} satisfies IntentDefinition<z.infer<typeof serviceTypeSchema>>
+
+const entryPointSchema = z
+  .strictObject({
+    type: z.literal('entry-point'),
+    target: targetSchema,
+    to: oneOf([...ENTRY_KINDS, 'None']),
+    ...entryOptionsSchema.shape,
+    ...consentFields,
+  })
+  .superRefine((intent, context) => {
+    for (const option of Object.keys(entryOptionsSchema.shape) as (keyof EntryOptions)[]) {
+      if (intent[option] === undefined || (intent.to !== 'None' && OPTIONS_OF[intent.to].includes(option))) continue
+      context.addIssue({
+        code: 'custom',
+        path: [option],
+        message: `This does not apply to ${intent.to}. Leave it out.`,
+      })
+    }
+  })
+
+export const entryPoint = {
+  schema: entryPointSchema,
+  plan({ type, target, to, accept, reviewHash, ...options }, facts) {
+    const given = Object.entries(options).filter(([, value]) => value !== undefined)
+    return planEntryPoint(facts, target, to, Object.fromEntries(given))
+  },
+  undo: (memo, facts) => undoSwap(memo, facts),
+} satisfies IntentDefinition<z.infer<typeof entryPointSchema>>

@@ -1,0 +1,56 @@
+import { readApp, WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
+import { createdAt } from '@/lib/core/features/diagnosis/finding'
+import { listContainers, ownPods } from '@/lib/core/features/diagnosis/pod-parts'
+import { podTrouble } from '@/lib/core/features/pods/pod-health'
+import type { Facts } from '@/lib/core/model/facts'
+import { isKind, POD } from '@/lib/core/model/kinds'
+import type { Pod, Workload } from '@/lib/core/model/objects'
+import { Problem } from '@/lib/core/model/problem'
+import { readTarget, type Target } from '@/lib/core/model/target'
+
+export interface LogSource {
+  pod: string
+  uid: string
+  container: string
+  running: boolean
+  /** The ids of its present and previous runs, where it has had them. */
+  run?: string
+  previousRun?: string
+}
+
+export function logPath(namespace: string, pod: string): string {
+  return `/api/v1/namespaces/${namespace}/pods/${pod}/log`
+}
+
+function podsIn(facts: Facts, target: Target): Pod[] {
+  const object = readTarget(facts, target)
+  if (isKind(object, POD)) return [object as Pod]
+  const workloads = isKind(object, ...WORKLOAD_KINDS)
+    ? [object as Workload]
+    : readApp(facts, target).components.map(({ workload }) => workload)
+  const lists = workloads.map((workload) => ownPods(facts, workload))
+  if (lists.includes(undefined)) {
+    const message = `You may not list pods in ${target.namespace}. Ask the cluster’s administrator for access.`
+    throw new Problem(403, 'forbidden', message)
+  }
+  return lists.flatMap((pods) => pods ?? [])
+}
+
+/** The containers of an app, a component or a pod. Those most worth reading come first: failing, then newest. */
+export function logSources(facts: Facts, target: Target): LogSource[] {
+  const ranked = podsIn(facts, target).flatMap((pod) =>
+    listContainers(pod).map(({ name, status }) => {
+      const finished = status?.state?.terminated?.exitCode === 0 || pod.status?.phase === 'Failed'
+      const source: LogSource = {
+        pod: pod.metadata.name,
+        uid: pod.metadata.uid ?? '',
+        container: name,
+        running: Boolean(status?.state?.running),
+        run: status?.containerID ?? status?.lastState?.terminated?.containerID,
+        previousRun: status?.lastState?.terminated?.containerID,
+      }
+      return { source, rank: finished ? 2 : podTrouble(pod) ? 0 : 1, createdAt: createdAt(pod) ?? 0 }
+    }),
+  )
+  return ranked.sort((a, b) => a.rank - b.rank || b.createdAt - a.createdAt).map(({ source }) => source)
+}

@@ -1,0 +1,43 @@
+import { parseTime } from '@/lib/core/model/duration'
+import type { Pod } from '@/lib/core/model/objects'
+import { type Row, toRow } from '@/lib/core/model/row'
+import { podColumns, type PodColumns } from './pod-columns'
+import { type Health, podHealth } from './pod-health'
+
+export interface PodRow extends Row, PodColumns {
+  health: Health
+  createdAt?: number
+  node?: string
+  /** `Deployment/shop`: the workload whose replica this is. */
+  workload?: string
+}
+
+/** A Deployment names its ReplicaSets after itself, which saves watching them. */
+function owningWorkload({ metadata }: Pod): string | undefined {
+  const owner = metadata.ownerReferences?.find(({ controller }) => controller) ?? metadata.ownerReferences?.[0]
+  if (!owner) return undefined
+  const suffix = `-${metadata.labels?.['pod-template-hash']}`
+  const deployed = owner.kind === 'ReplicaSet' && owner.name.endsWith(suffix)
+  return deployed ? `Deployment/${owner.name.slice(0, -suffix.length)}` : `${owner.kind}/${owner.name}`
+}
+
+export function podRow(pod: Pod): PodRow {
+  const { uid, namespace, name, labels } = toRow(pod)
+  const { ready, total, status, restarts, restartedAt } = podColumns(pod)
+  // One literal gives every row the same compact shape in memory.
+  return {
+    uid,
+    namespace,
+    name,
+    labels,
+    ready,
+    total,
+    status,
+    restarts,
+    restartedAt,
+    health: podHealth(pod),
+    createdAt: parseTime(pod.metadata.creationTimestamp),
+    node: pod.spec?.nodeName,
+    workload: owningWorkload(pod),
+  }
+}

@@ -1,0 +1,34 @@
+export const CHANGE_STATES = [
+  'applying',
+  'converging',
+  'done',
+  'blocked',
+  'reverted',
+  'superseded',
+  'failed',
+  'interrupted',
+] as const
+
+export type ChangeState = (typeof CHANGE_STATES)[number]
+
+interface Progress {
+  state: ChangeState
+  steps: { verb: string; state: string }[]
+  undoable: boolean
+}
+
+export function isUnderWay({ state }: Pick<Progress, 'state'>): boolean {
+  return state === 'applying' || state === 'converging'
+}
+
+export function hasWritten({ steps }: Pick<Progress, 'steps'>): boolean {
+  return steps.some(({ verb, state }) => verb !== 'wait' && state !== 'pending')
+}
+
+export function canFinish({ state }: Pick<Progress, 'state'>): boolean {
+  return state === 'interrupted' || state === 'failed'
+}
+
+export function canUndo(change: Progress): boolean {
+  return change.undoable && change.state !== 'applying' && hasWritten(change)
+}

@@ -1,0 +1,131 @@
+import { z } from 'zod'
+import { WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
+import { autoscalingView } from '@/lib/core/features/autoscaling/autoscaling-view'
+import { autoscale } from '@/lib/core/features/autoscaling/intents'
+import { metricNames } from '@/lib/core/features/autoscaling/metric-names'
+import { configureIntent } from '@/lib/core/features/deploy/configure'
+import { webApp, worker } from '@/lib/core/features/deploy/container-apps'
+import { deployIntent, remove } from '@/lib/core/features/deploy/intents'
+import { catalogueView, namespaceView } from '@/lib/core/features/deploy/namespace-views'
+import { planRelease } from '@/lib/core/features/deploy/plan-release'
+import { releaseFields } from '@/lib/core/features/deploy/release-fields'
+import { releaseView } from '@/lib/core/features/deploy/release-view'
+import type { Template } from '@/lib/core/features/deploy/template'
+import { diagnosisView } from '@/lib/core/features/diagnosis/diagnosis-view'
+import { podView } from '@/lib/core/features/diagnosis/pod-view'
+import { eventsView } from '@/lib/core/features/events/events-view'
+import { exposureView } from '@/lib/core/features/exposure/exposure-view'
+import { entryPoint, serviceType } from '@/lib/core/features/exposure/intents'
+import { logSources } from '@/lib/core/features/logs/log-sources'
+import { deletePod } from '@/lib/core/features/pods/delete-pod'
+import { dialsView } from '@/lib/core/features/sandbox/dials-view'
+import { scale, start, stop } from '@/lib/core/features/scaling/intents'
+import { restart } from '@/lib/core/features/scaling/restart'
+import { scalingView } from '@/lib/core/features/scaling/scaling-view'
+import { HTTP_ROUTE, INGRESS, ROUTE } from '@/lib/core/model/entry-kinds'
+import type { Facts } from '@/lib/core/model/facts'
+import { consentFields, type IntentDefinition } from '@/lib/core/model/intent'
+import { ENDPOINTS, EVENT, HPA, type Kind, POD, QUOTA, SERVICE } from '@/lib/core/model/kinds'
+import { appKinds, type Owner } from '@/lib/core/model/owner'
+import type { Target } from '@/lib/core/model/target'
+import { argoCd } from '@/lib/core/owners/argo-cd'
+import { awx } from '@/lib/core/owners/awx/awx'
+import { awxSettingFields, planAwxSettings } from '@/lib/core/owners/awx/configure'
+import { settingsView } from '@/lib/core/owners/awx/settings-view'
+import { awxTemplate } from '@/lib/core/owners/awx/template'
+import { tower } from '@/lib/core/owners/awx/tower'
+import { flux } from '@/lib/core/owners/flux'
+import { helm } from '@/lib/core/owners/helm'
+import { hpa } from '@/lib/core/owners/hpa'
+import { ingress } from '@/lib/core/owners/ingress'
+import { keda } from '@/lib/core/owners/keda'
+import { noobaa } from '@/lib/core/owners/noobaa/noobaa'
+import { noobaaTemplate } from '@/lib/core/owners/noobaa/template'
+import { scalable } from '@/lib/core/owners/scalable'
+import { terraform } from '@/lib/core/owners/terraform'
+
+/** In the order they are asked. */
+export const OWNERS: readonly Owner[] = [
+  // Operators
+  awx,
+  tower,
+  noobaa,
+  ingress,
+  scalable,
+  // Autoscalers: KEDA owns its HPA
+  keda,
+  hpa,
+  // Outside the cluster
+  argoCd,
+  flux,
+  helm,
+  terraform,
+]
+
+export const TEMPLATES: Template[] = [webApp, worker, awxTemplate, noobaaTemplate]
+
+/** All that shared watches read. In team mode the portal's account needs get, list and watch on exactly these. */
+export function watchedKinds(owners = OWNERS): Kind[] {
+  const apps = appKinds({ owners }).map(({ kind }) => kind)
+  const network = [SERVICE, ENDPOINTS, INGRESS, ROUTE, HTTP_ROUTE]
+  return [POD, ...WORKLOAD_KINDS, ...apps, ...network, HPA, ...owners.flatMap(({ reads = [] }) => reads), QUOTA, EVENT]
+}
+
+const DEFINITIONS = {
+  scale,
+  stop,
+  start,
+  restart,
+  autoscale,
+  'delete-pod': deletePod,
+  'service-type': serviceType,
+  'entry-point': entryPoint,
+  configure: configureIntent(z.strictObject({ ...awxSettingFields, ...releaseFields }), [planAwxSettings, planRelease]),
+  deploy: deployIntent(TEMPLATES),
+  remove,
+}
+
+/** Undo has no definition of its own: it is planned from the record of the change that it takes back. */
+const undoSchema = z.strictObject({ type: z.literal('undo'), change: z.string().trim().max(100), ...consentFields })
+
+type Schema = (typeof DEFINITIONS)[keyof typeof DEFINITIONS]['schema']
+
+export const intentSchema = z.discriminatedUnion(
+  'type',
+  [undoSchema, ...(Object.values(DEFINITIONS).map(({ schema }) => schema) as Schema[])],
+  { error: `An intent is an object whose type is one of: ${[...Object.keys(DEFINITIONS), 'undo'].join(', ')}.` },
+)
+
+export type Intent = z.output<typeof intentSchema>
+/** An intent as a page writes it, before defaults. */
+export type IntentInput = z.input<typeof intentSchema>
+export type PlannedIntent = Exclude<Intent, { type: 'undo' }>
+
+export function findIntent(type: PlannedIntent['type']): IntentDefinition<PlannedIntent> {
+  return DEFINITIONS[type] as IntentDefinition<PlannedIntent>
+}
+
+/** The intent as others may see it. */
+export function redactIntent(intent: Intent): Intent {
+  return intent.type === 'undo' ? intent : (findIntent(intent.type).redact?.(intent) ?? intent)
+}
+
+/** What pages show of one target. The server reads each as the caller, and keeps it live. */
+export const VIEWS = {
+  scaling: scalingView,
+  dials: dialsView,
+  autoscaling: autoscalingView,
+  metricNames,
+  exposure: exposureView,
+  settings: settingsView,
+  release: releaseView,
+  catalogue: catalogueView,
+  namespace: namespaceView,
+  diagnosis: diagnosisView,
+  events: eventsView,
+  pod: podView,
+  logSources,
+} satisfies Record<string, (facts: Facts, target: Target) => unknown>
+
+export type ViewName = keyof typeof VIEWS
+export type View<Name extends ViewName> = ReturnType<(typeof VIEWS)[Name]>

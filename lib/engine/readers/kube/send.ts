@@ -1,0 +1,94 @@
+import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http'
+import https from 'node:https'
+import { isIP } from 'node:net'
+import { checkServerIdentity } from 'node:tls'
+import type { Caller } from '@/lib/engine/caller'
+import type { Credentials } from './credentials'
+
+export interface KubeCall {
+  method?: string
+  path: string
+  query?: Record<string, string | number | boolean | undefined>
+  /** Sent as JSON, unless it is text already. */
+  body?: unknown
+  /** The default is JSON, or for PATCH a merge patch. */
+  contentType?: string
+  accept?: string
+  signal?: AbortSignal
+  /** For `request`, until the reply has ended; for `stream`, until it has begun. */
+  timeoutMs?: number
+}
+
+/** Node writes header text as Latin-1, and the API server reads it as UTF-8. */
+function asHeader(text: string): string {
+  return Buffer.from(text).toString('latin1')
+}
+
+function identityHeaders(caller: Caller, credentials: Credentials): OutgoingHttpHeaders {
+  if (caller.token) return { authorization: `Bearer ${caller.token()}` }
+  const headers: OutgoingHttpHeaders = credentials.authorization ? { authorization: credentials.authorization } : {}
+  const { user } = caller.connection().context
+  const as = caller.impersonate ? { as: caller.user, 'as-groups': caller.groups } : user
+  // The server takes an empty name as no impersonation at all.
+  if (caller.impersonate && !caller.user.trim()) throw new Error('there is no user to act as')
+  if (!as.as) return headers
+  headers['impersonate-user'] = asHeader(as.as)
+  // A list gives a header line for each group; joined by commas they would be one group.
+  if (as['as-groups']?.length) headers['impersonate-group'] = as['as-groups'].map(asHeader)
+  if (caller.impersonate) return headers
+  if (user['as-uid']) headers['impersonate-uid'] = user['as-uid']
+  for (const [key, values] of Object.entries(user['as-user-extra'] ?? {})) {
+    headers[`impersonate-extra-${encodeURIComponent(key)}`] = values.map(asHeader)
+  }
+  return headers
+}
+
+function targetOf(server: URL, { path, query = {} }: KubeCall): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined)
+  const search = new URLSearchParams(given.map(([key, value]) => [key, String(value)])).toString()
+  return server.pathname.replace(/\/+$/, '') + path + (search && (path.includes('?') ? '&' : '?') + search)
+}
+
+/** One attempt, up to the reply's headers. A failure on a pooled socket carries `reusedSocket`. */
+export function send(
+  caller: Caller,
+  call: KubeCall,
+  credentials: Credentials,
+  signal: AbortSignal,
+): Promise<IncomingMessage> {
+  const { agent, context } = caller.connection()
+  const { cluster } = context
+  const server = new URL(cluster.server)
+  const { method = 'GET', body } = call
+  const payload = body === undefined || typeof body === 'string' ? body : JSON.stringify(body)
+  const certifiedName = cluster['tls-server-name'] || server.hostname.replace(/^\[|\]$/g, '')
+  const options: https.RequestOptions = {
+    agent,
+    signal,
+    method,
+    path: targetOf(server, call),
+    ca: credentials.ca,
+    // A client certificate would outrank the caller's own token.
+    ...(!caller.token && { cert: credentials.cert, key: credentials.key }),
+    rejectUnauthorized: !cluster['insecure-skip-tls-verify'],
+    servername: isIP(certifiedName) ? '' : certifiedName,
+    checkServerIdentity: (_, certificate) => checkServerIdentity(certifiedName, certificate),
+    headers: {
+      'user-agent': 'trimtab',
+      accept: call.accept ?? 'application/json, */*',
+      ...(!cluster['disable-compression'] && { 'accept-encoding': 'gzip' }),
+      ...(payload !== undefined && {
+        'content-type': call.contentType ?? (method === 'PATCH' ? 'application/merge-patch+json' : 'application/json'),
+        // Without a length Node sends a DELETE's body unframed, and its preconditions are lost.
+        'content-length': Buffer.byteLength(payload),
+      }),
+      ...identityHeaders(caller, credentials),
+    },
+  }
+  return new Promise((resolve, reject) => {
+    const outgoing = (server.protocol === 'https:' ? https : http).request(server, options, resolve)
+    outgoing.on('error', (error) => reject(Object.assign(error, { reusedSocket: outgoing.reusedSocket })))
+    // With text for a body, Node would encode the headers a second time.
+    outgoing.end(payload && Buffer.from(payload))
+  })
+}

@@ -1,0 +1,98 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { LineQueue } from '@/lib/core/features/logs/line-queue'
+import { LineSplitter } from '@/lib/core/features/logs/line-splitter'
+import { logPath, type LogSource } from '@/lib/core/features/logs/log-sources'
+import { LOG_LIMITS, type WireLine } from '@/lib/core/features/logs/log-wire'
+import { isProblem } from '@/lib/core/model/problem'
+import type { Caller } from '@/lib/engine/caller'
+import { httpStatusOf, stream } from '@/lib/engine/readers/kube/request'
+
+const LOOK_MS = 250
+const RETRY_MS = 3000
+/** A frozen connection looks just like a quiet container. */
+const QUIET_MS = 60_000
+
+export interface Reading {
+  /** The latest, whose credentials may have been renewed. */
+  caller: Caller
+  namespace: string
+  previous: boolean
+}
+
+/** Reads one container's log as the caller, through its restarts and through broken connections. */
+export class Follower {
+  readonly queue = new LineQueue()
+  /** Why it cannot be read just now. */
+  problem?: string
+  private lastAt?: number
+  private readonly closing = new AbortController()
+
+  constructor(
+    private readonly reading: Reading,
+    /** Replace it as the pod changes. */
+    public source: LogSource,
+  ) {
+    // It ends only by the rejection that closing causes.
+    this.follow().catch(() => {})
+  }
+
+  close(): void {
+    this.closing.abort()
+  }
+
+  private get run(): string | undefined {
+    return this.reading.previous ? this.source.previousRun : this.source.run
+  }
+
+  private async follow(): Promise<never> {
+    for (;;) {
+      const { run } = this
+      const retryAt = Date.now() + RETRY_MS
+      const whole = await this.read().then(
+        () => true,
+        (error: unknown) => {
+          // A break is mended without a word. 400 and 404: the container is between runs, or has just gone.
+          const refused = isProblem(error) && ![400, 404].includes(httpStatusOf(error) ?? 0)
+          this.problem = refused ? error.message : undefined
+          return false
+        },
+      )
+      // A running container's log also ends when it is rotated, or when a proxy tires of the connection.
+      const unfinished = (): boolean => !whole || (this.source.running && !this.reading.previous)
+      do await sleep(LOOK_MS, undefined, { signal: this.closing.signal, ref: false })
+      while (this.run === run && !(unfinished() && Date.now() > retryAt))
+    }
+  }
+
+  private async read(): Promise<void> {
+    const { caller, namespace, previous } = this.reading
+    const { pod, container } = this.source
+    let seen = this.lastAt
+    const from =
+      seen === undefined || previous
+        ? { tailLines: LOG_LIMITS.tail }
+        : { sinceTime: new Date(seen).toISOString().replace(/\.\d+/, '') }
+    const query = { container, previous, follow: !previous, timestamps: true, ...from }
+    const body = await stream(caller, { path: logPath(namespace, pod), query, signal: this.closing.signal })
+    this.problem = undefined
+    const splitter = new LineSplitter(seen ?? Date.now())
+    const keep = (lines: WireLine[]): void => {
+      // sinceTime is in whole seconds, so the first lines may be repeats.
+      const start = lines.findIndex(({ at }) => seen === undefined || at > seen)
+      if (start < 0) return
+      seen = undefined
+      this.lastAt = Math.max(lines.at(-1)!.at, this.lastAt ?? 0)
+      this.queue.add(lines.slice(start))
+    }
+    const quiet = setTimeout(() => body.destroy(), QUIET_MS).unref()
+    try {
+      for await (const chunk of body.setEncoding('utf8')) {
+        quiet.refresh()
+        keep(splitter.push(chunk))
+      }
+      keep(splitter.end())
+    } finally {
+      clearTimeout(quiet)
+    }
+  }
+}

@@ -1,0 +1,87 @@
+import { hash } from 'node:crypto'
+import { existsSync, readFileSync, statSync } from 'node:fs'
+import { readdir, rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { setImmediate as breathe } from 'node:timers/promises'
+import { folderProblem, writeDurably } from './durable-file'
+import { checkNewId, idTaken, isRecordId, type Store, type Stored } from './record'
+
+/** A larger folder is searched for other programs' edits only now and then. New and removed files show at once. */
+const SMALL = 250
+const RESCAN_MS = 5000
+
+/** A JSON file per record. A record's version is the hash of its text. */
+export function fileStore(folder: string): Store {
+  const known = new Map<string, { stamp?: string; record: Stored }>()
+  let scanned = 0
+  const fileOf = (id: string): string => join(folder, `${id}.json`)
+  const toRecord = (id: string, text: string): Stored => ({ id, version: hash('sha1', text), text })
+
+  function remember(record: Stored, stamp?: string): Stored {
+    const old = known.get(record.id)?.record
+    const kept = old?.version === record.version ? old : record
+    known.set(record.id, { stamp, record: kept })
+    return kept
+  }
+
+  function read(id: string, { trustStamp = false } = {}): Stored | undefined {
+    try {
+      const { ino, ctimeMs, size } = statSync(fileOf(id))
+      const stamp = `${ino} ${ctimeMs} ${size}`
+      const old = known.get(id)
+      if (trustStamp && old?.stamp === stamp) return old.record
+      return remember(toRecord(id, new TextDecoder().decode(readFileSync(fileOf(id)))), stamp)
+    } catch (error) {
+      const gone = ['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '')
+      if (!gone) return remember(toRecord(id, ''))
+      known.delete(id)
+      return undefined
+    }
+  }
+
+  async function write(id: string, text: string, stillWanted: () => boolean): Promise<Stored | undefined> {
+    if (!(await writeDurably(fileOf(id), text, stillWanted))) return undefined
+    const now = read(id)
+    return now?.text === text ? now : toRecord(id, text)
+  }
+
+  return {
+    async create(id, text) {
+      checkNewId(id)
+      const record = await write(id, text, () => !existsSync(fileOf(id)))
+      if (!record) throw idTaken(id)
+      return record
+    },
+    get: async (id) => (isRecordId(id) ? read(id) : undefined),
+    async list() {
+      const names = await readdir(folder).catch((error: NodeJS.ErrnoException) => {
+        if (error.code === 'ENOENT') return []
+        throw folderProblem(folder, error)
+      })
+      const rescan = names.length <= SMALL || Date.now() - scanned > RESCAN_MS
+      if (rescan) scanned = Date.now()
+      const records: Stored[] = []
+      let reads = 0
+      for (const name of names) {
+        const id = name.slice(0, -'.json'.length)
+        let record = rescan ? undefined : known.get(id)?.record
+        if (!name.endsWith('.json') || (!record && !isRecordId(id))) continue
+        if (!record && ++reads % SMALL === 0) await breathe()
+        record ??= read(id, { trustStamp: true })
+        if (record) records.push(record)
+      }
+      if (rescan && known.size > records.length) {
+        const present = new Set(names)
+        for (const id of known.keys()) if (!present.has(`${id}.json`)) known.delete(id)
+      }
+      return records
+    },
+    replace: async (id, version, text) =>
+      isRecordId(id) ? write(id, text, () => read(id)?.version === version) : undefined,
+    async remove(id) {
+      if (!isRecordId(id)) return
+      await rm(fileOf(id), { force: true }).catch((error: unknown) => Promise.reject(folderProblem(folder, error)))
+      known.delete(id)
+    },
+  }
+}

@@ -1,0 +1,89 @@
+import { dequal } from 'dequal'
+import { type Topic, topicSchema } from '@/lib/core/live/topics'
+import { diffRows, type LiveStatus, type Message, topicKey, type Update, windowRows } from '@/lib/core/live/wire'
+import { isRecord } from '@/lib/core/model/pointer'
+import { parseInput, type Result } from '@/lib/core/model/problem'
+import type { Row } from '@/lib/core/model/row'
+import type { Caller } from '@/lib/engine/caller'
+import { grantTopic } from '@/lib/engine/readers/live/grants'
+import { combinedStatus } from '@/lib/engine/readers/live/source'
+import { readOnce, Subscription } from '@/lib/engine/readers/live/subscription'
+import { eventStream, formatEvent } from './event-stream'
+
+/** A page is sent with whatever has come by then; its stream brings the rest. */
+const FIRST_SCREEN_MS = 1200
+
+/** Parsed one by one, so that a bad namespace in a link fails only the part of the page that uses it. */
+function granter(topic: unknown): (caller: Caller) => ReturnType<typeof grantTopic> {
+  return async (caller) => grantTopic(caller, parseInput(topicSchema, topic))
+}
+
+function withoutLabels(row: object): object {
+  if (!('labels' in row)) return row
+  const { labels, ...rest } = row as Row
+  return rest
+}
+
+function diffUpdate(sent: Result<unknown> | undefined, now: Result<unknown>): Omit<Update, 'topic'> | undefined {
+  const [before, rows] = [windowRows(sent?.value), windowRows(now.value)]
+  if (!rows) return sent && dequal(sent, now) ? undefined : now
+  const value = { ...(now.value as object), rows: undefined }
+  const same = before?.length === rows.length && rows.every((row, index) => row === before[index])
+  if (same && dequal(value, { ...(sent?.value as object), rows: undefined })) return undefined
+  return { value, patch: diffRows(before ?? [], rows).map(withoutLabels) }
+}
+
+const knownUpdates = new WeakMap<object, WeakMap<object, ReturnType<typeof diffUpdate>>>()
+
+/** Viewers in step go from the same value to the same value, so the way between them is worked out once. */
+function sharedUpdate(sent: Result<unknown> | undefined, now: Result<unknown>): ReturnType<typeof diffUpdate> {
+  const [from, to] = [sent?.value, now.value]
+  if (!isRecord(from) || !isRecord(to)) return diffUpdate(sent, now)
+  if (from === to) return undefined
+  const known = knownUpdates.get(to) ?? new WeakMap()
+  if (!known.has(from)) knownUpdates.set(to, known.set(from, diffUpdate(sent, now)))
+  return known.get(from)
+}
+
+/** The one stream of a tab. */
+export function pageStream(request: Request, caller: Caller, topics: unknown[]): Response {
+  return eventStream(request, caller, (wake) => {
+    const subscriptions = topics.map((topic) => new Subscription(granter(topic), wake))
+    const sent: (Result<unknown> | undefined)[] = []
+    let sentStatus: LiveStatus | undefined
+    return {
+      check: (latest) => subscriptions.forEach((subscription) => void subscription.check(latest)),
+      close: () => subscriptions.forEach((subscription) => subscription.close()),
+      take(beat) {
+        const updates = subscriptions.flatMap((subscription, topic) => {
+          const now = subscription.read()
+          const update = now && sharedUpdate(sent[topic], now)
+          if (now) sent[topic] = now
+          return update ? ({ topic, ...update } as Update) : []
+        })
+        const status = combinedStatus(subscriptions.map((subscription) => subscription.status()))
+        if (!beat && updates.length === 0 && dequal(status, sentStatus)) return ''
+        sentStatus = status
+        return formatEvent('message', JSON.stringify({ now: Date.now(), status, updates } satisfies Message))
+      },
+    }
+  })
+}
+
+/** A page's first screen, by topic key. */
+export async function preload(caller: Caller, ...topics: Topic[]): Promise<Record<string, Result<unknown>>> {
+  const entries = topics.map(async (topic): Promise<[string, Result<unknown>][]> => {
+    const { result } = await readOnce(caller, granter(topic), { waitMs: FIRST_SCREEN_MS, enough: isWorthShowing })
+    const rows = windowRows(result?.value)
+    return result
+      ? [[topicKey(topic), rows ? { value: { ...(result.value as object), rows: rows.map(withoutLabels) } } : result]]
+      : []
+  })
+  return Object.fromEntries((await Promise.all(entries)).flat())
+}
+
+/** A short list is about to be whole; a long one is shown as it comes. */
+function isWorthShowing(value: unknown): boolean {
+  const { loading, total = 0 } = value as { loading?: unknown; total?: number }
+  return !loading || total >= 100
+}
