@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { promisify } from 'node:util'
 import { SANDBOX_VERSIONS } from '@/lib/core/features/sandbox/dials'
-import { cached } from '@/sandbox/binaries/locate'
+import { cached } from '@/lib/engine/programs/locate'
 
 export interface Kubectl {
   /** Runs `kubectl get pods -A` and then the rest of a shell line; resolves to the milliseconds that it took. */

@@ -23,6 +23,7 @@ function command(): Command {
     .option('--read-only', 'show and review, but change nothing')
     .option('--state-dir <DIR>', 'where the history is kept (default: ~/.local/state/trimtab)')
     .option('--no-open', 'do not open a browser')
+    .option('--config <FILE>', 'Git, Prometheus, notices and clusters (default: ~/.config/trimtab/config.yaml)')
     .option('--templates <DIR>', 'a folder of your own templates for the catalogue')
     .option('--log-level <LEVEL>', 'debug, info, warn, error or silent')
     .optionsGroup('Sandbox:')

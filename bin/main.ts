@@ -3,6 +3,7 @@ import { errorMessage, isProblem } from '@/lib/core/model/problem'
 import { clusters } from '@/lib/engine/readers/kube/clusters'
 import { contextCaller } from '@/lib/engine/readers/kube/context-caller'
 import { discover } from '@/lib/engine/readers/kube/discovery'
+import { config, loadConfig } from '@/lib/engine/runtime/config'
 import { isLoopback } from '@/lib/engine/runtime/hosts'
 import { log } from '@/lib/engine/runtime/log'
 import { parseSettings, settings } from '@/lib/engine/runtime/settings'
@@ -36,6 +37,8 @@ async function start(app: App): Promise<void> {
   Object.assign(process.env, variablesFrom(process.argv.slice(2)))
   const given = parseSettings(process.env)
   log.level = given.logLevel ?? (given.team && !given.sandbox ? 'info' : 'error')
+  // A mistake in the file stops the start, before anything slow.
+  loadConfig(given.config)
   const sandboxed = wantsSandbox(given, say)
   const server = await listen(given.host, given.port)
   if (sandboxed) {
@@ -45,6 +48,7 @@ async function start(app: App): Promise<void> {
   process.env.TRIMTAB_TOKEN = given.token ?? randomBytes(24).toString('base64url')
   // This fixes the settings and the kubeconfig's paths, before serving changes the working folder.
   const caller = contextCaller(clusters())
+  config()
   if (given.team) openStore('sign-ins')
   await server.serve(app)
   await announce(server.origin)

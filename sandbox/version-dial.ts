@@ -1,6 +1,6 @@
 import { DIALS_CONFIG_MAP, SANDBOX_NAMESPACE, SANDBOX_VERSIONS } from '@/lib/core/features/sandbox/dials'
 import { errorMessage } from '@/lib/core/model/problem'
-import type { Progress } from './binaries/install'
+import type { Progress } from '@/lib/engine/programs/install'
 import { type Binaries, locateBinaries } from './binaries/locate'
 import { workQueue } from './kube/queue'
 import type { World } from './world'

@@ -10,7 +10,7 @@ import { exportAutoscaler } from '@/lib/core/features/autoscaling/formats/export
 import { quote } from '@/lib/core/features/autoscaling/formats/hcl-writer'
 import { hpaSpec } from '@/lib/core/features/autoscaling/spec'
 import { editsBetween } from '@/lib/core/features/autoscaling/spec-edits'
-import { cached } from '../sandbox/binaries/locate'
+import { cached } from '@/lib/engine/programs/locate'
 import { autoscaler, average, awkwardText, fullSpecs, SEEDED } from './autoscalers'
 import { connect, startTestSandbox } from './cluster'
 

@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module'
 import type * as Rattler from '@conda-org/rattler'
 import { errorMessage, Problem } from '@/lib/core/model/problem'
 
@@ -19,23 +18,25 @@ const PLATFORMS: Record<string, Rattler.Platform> = {
   'darwin-arm64': 'osx-arm64',
 }
 
-export const OWN_BINARIES_HINT =
-  'Or set TRIMTAB_SANDBOX_BINARIES to a folder that holds etcd, kube-apiserver, kube-controller-manager and kube-scheduler.'
-
-/** Asks conda-forge where its build of a package for this machine is, and what its checksum must be. */
-export async function resolvePackage({ name, version }: CondaPackage): Promise<Download> {
+/** Asks conda-forge for its builds of a package and of all that it needs, by name, with their checksums. */
+export async function resolvePackage({ name, version }: CondaPackage): Promise<Map<string, Download>> {
   const machine = `${process.platform}-${process.arch}`
   try {
     const platform = PLATFORMS[machine]
     if (!platform) throw new Error('it has no builds for this platform')
     // Only rattler's CommonJS build finds its WebAssembly under Node.
-    const { simpleSolve } = createRequire(import.meta.url)('@conda-org/rattler') as typeof Rattler
+    const load = process.getBuiltinModule('module').createRequire(import.meta.url)
+    const { simpleSolve } = load('@conda-org/rattler') as typeof Rattler
     const solved = await simpleSolve([`${name}==${version}`], ['conda-forge'], [platform, 'noarch'], system(platform))
-    const found = solved.find((candidate) => candidate.packageName === name)
-    if (!found?.sha256) throw new Error('it lists no checksum')
-    return { url: found.url, sha256: found.sha256 }
+    const real = solved.filter(({ packageName }) => !packageName.startsWith('__'))
+    return new Map(
+      real.map(({ packageName, url, sha256 }) => {
+        if (!sha256) throw new Error(`it lists no checksum for ${packageName}`)
+        return [packageName, { url, sha256 }]
+      }),
+    )
   } catch (cause) {
-    const message = `Could not find ${name} ${version} for ${machine} on conda-forge: ${errorMessage(cause)}. Check the network. ${OWN_BINARIES_HINT}`
+    const message = `Could not find ${name} ${version} for ${machine} on conda-forge: ${errorMessage(cause)}. Check the network.`
     throw new Problem(503, 'sandbox-binaries', message, { cause })
   }
 }

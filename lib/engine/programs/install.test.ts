@@ -9,7 +9,7 @@ import { pack } from 'tar-stream'
 import { afterAll, afterEach, beforeEach, expect, test, vi } from 'vitest'
 import { listen } from '@/sandbox/control-plane/ports'
 import { install } from './install'
-import { locateBinaries } from './locate'
+import { locateBinaries } from '@/sandbox/binaries/locate'
 
 /** A zstd frame of one uncompressed block. */
 function zstd(content: Buffer) {
