@@ -2,7 +2,7 @@
 
 import { type ReactNode, useState } from 'react'
 import { Field, TextArea } from '@/components/ui/fields'
-import { checkFileSize } from '@/lib/core/features/autoscaling/limits'
+import { checkFileSize } from '@/lib/core/model/files'
 import { errorMessage } from '@/lib/core/model/problem'
 import { FileButton } from './file-button'
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { Worker } from 'node:worker_threads'
-import { badFile } from '@/lib/core/features/autoscaling/limits'
+import { badFile } from '@/lib/core/model/files'
 
 const DEADLINE_MS = 20_000
 const IDLE_MS = 60_000

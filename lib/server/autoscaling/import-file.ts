@@ -1,7 +1,7 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import type { Imported } from '@/lib/core/features/autoscaling/formats/checked'
 import { importAutoscalers } from '@/lib/core/features/autoscaling/formats/import'
-import { checkFileSize } from '@/lib/core/features/autoscaling/limits'
+import { checkFileSize } from '@/lib/core/model/files'
 import { parseHcl } from './hcl'
 
 /** Decodes as a browser does, so the UTF-16 that PowerShell writes reads like UTF-8. */

@@ -1,6 +1,6 @@
 import Papa from 'papaparse'
 import { parseQuantity } from '@/lib/core/model/quantity'
-import { badFile, checkFileSize } from './limits'
+import { badFile, checkFileSize } from '@/lib/core/model/files'
 import { type Cell, looksLikeTime, parseSeconds } from './load-times'
 import type { Point } from './loads'
 

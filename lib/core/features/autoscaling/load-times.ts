@@ -1,4 +1,4 @@
-import { badFile } from './limits'
+import { badFile } from '@/lib/core/model/files'
 
 export interface Cell {
   line: number

@@ -1,7 +1,7 @@
-import { stringify } from 'yaml'
 import type { KubeObject } from '@/lib/core/model/objects'
 import { isRecord } from '@/lib/core/model/pointer'
 import { HIDDEN } from '@/lib/core/model/redact'
+import { formatYaml } from '@/lib/core/model/yaml'
 import type { QuotaRow } from './quota-words'
 
 /** What a deploy adds to its review. */
@@ -17,10 +17,7 @@ export function manifestsText(manifests: KubeObject[], env: Record<string, strin
     isRecord(node) && node.value === HIDDEN && Object.hasOwn(env, String(node.name))
       ? { ...node, value: env[String(node.name)] }
       : node
-  // kubectl reads YAML 1.1, in which a bare `no` or `0755` is not text.
-  const text = manifests
-    .map((object) => stringify(object, restore, { version: '1.1', aliasDuplicateObjects: false }))
-    .join('---\n')
+  const text = manifests.map((object) => formatYaml(JSON.parse(JSON.stringify(object), restore))).join('---\n')
   return text.includes(HIDDEN)
     ? `# Secret values are left out. Replace each ${HIDDEN} before you apply this.\n${text}`
     : text

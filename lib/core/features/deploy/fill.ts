@@ -31,9 +31,18 @@ function fillText(text: string, order: Order): unknown {
   )
 }
 
-/** Env values, labels, annotations and a ConfigMap's data take only text, so a number or a toggle becomes that. */
-const TEXT_PLACES =
-  /\/(env\/\d+\/value|(labels|matchLabels|annotations)\/[^/]+)$|^\/\d+\/(data|stringData)\/[^/]+$|\/(args|command)\/\d+$/
+const TEXT_PLACES = [
+  /\/(env|tolerations|httpHeaders|sysctls)\/\d+\/value$/,
+  /\/(labels|matchLabels|annotations|nodeSelector)\/[^/]+$/,
+  /^\/\d+\/(data|stringData|spec\/selector)\/(?!match(Labels|Expressions)$)[^/]+$/,
+  /\/(args|command|matchExpressions\/\d+\/values)\/\d+$/,
+  /\/(metadata|env\/\d+|containers\/\d+|ports\/\d+|volumes\/\d+|volumeMounts\/\d+)\/name$/,
+]
+
+/** Whether Kubernetes takes only text at this pointer into a template's objects. A number or a toggle becomes that. */
+export function takesText(path: string): boolean {
+  return TEXT_PLACES.some((place) => place.test(path))
+}
 
 /**
  * Puts values into a template's parsed objects. A value is never read again as YAML or as a placeholder, so it cannot
@@ -42,7 +51,7 @@ const TEXT_PLACES =
 export function fill(node: unknown, order: Order, path = ''): unknown {
   if (typeof node === 'string') {
     const value = fillText(node, order)
-    return ['number', 'boolean'].includes(typeof value) && TEXT_PLACES.test(path) ? String(value) : value
+    return ['number', 'boolean'].includes(typeof value) && takesText(path) ? String(value) : value
   }
   if (Array.isArray(node)) {
     return node.flatMap((item, index) => fill(item, order, `${path}/${index}`) ?? [])

@@ -29,9 +29,9 @@ function placed(facts: Facts, template: Template, object: KubeObject, namespace:
   if (typeof object.metadata.name !== 'string') throw refuse(`gives a ${object.kind} no name with these values.`)
   // An object saved by `kubectl get` also has a status and what the server assigned.
   const { apiVersion, kind, status, metadata, ...content } = object
-  const { name, labels, annotations } = metadata
+  const { name, labels, annotations, finalizers } = metadata
   return JSON.parse(
-    JSON.stringify({ apiVersion, kind, metadata: { name, namespace, labels, annotations }, ...content }),
+    JSON.stringify({ apiVersion, kind, metadata: { name, namespace, labels, annotations, finalizers }, ...content }),
   )
 }
 

@@ -1,13 +1,13 @@
 import { z } from 'zod'
-import { parseDocuments, type YamlDocument } from '@/lib/core/features/autoscaling/formats/yaml-documents'
-import { badFile } from '@/lib/core/features/autoscaling/limits'
+import { type Dialect, parseDocuments, type YamlDocument } from '@/lib/core/model/yaml'
+import { badFile } from '@/lib/core/model/files'
 import { oneOf } from '@/lib/core/features/exposure/inputs'
 import { kindOf } from '@/lib/core/model/kinds'
 import type { KubeObject } from '@/lib/core/model/objects'
 import { isRecord, pointer } from '@/lib/core/model/pointer'
 import type { Problem } from '@/lib/core/model/problem'
 import { HIDDEN, redact } from '@/lib/core/model/redact'
-import { CONDITION, fill, parseReference, PLACEHOLDER, WHOLE_PLACEHOLDER } from './fill'
+import { CONDITION, fill, parseReference, PLACEHOLDER, takesText, WHOLE_PLACEHOLDER } from './fill'
 import { FORMATS, isSecret, type Property, type Template } from './template'
 import { ruleOf } from './values'
 
@@ -123,8 +123,12 @@ function check(file: TemplateFile, fault: (path: Path, message: string) => Probl
   }
 }
 
+/** Only the objects are Kubernetes' to read: in the schema, a choice of `yes` or `no` is text. */
+const templateDialect: Dialect = ([section, ...path]) =>
+  section !== 'objects' ? 'yaml-1.2' : takesText(pointer(...path.map(String))) ? 'text' : 'kubectl'
+
 function soleDocument(text: string): YamlDocument {
-  const [document, second] = parseDocuments(text.replace(/\r\n?/g, '\n'))
+  const [document, second] = parseDocuments(text, templateDialect)
   if (!document) throw badFile(undefined, 'The file is empty.')
   if (second) throw badFile(second.lineOf([]), 'A file holds one template. List its objects under "objects".')
   const format = isRecord(document.value) ? Number(document.value.format) : 0

@@ -1,4 +1,3 @@
-import { stringify } from 'yaml'
 import { appIn } from '@/lib/core/features/apps/app'
 import { type Control, planControl } from '@/lib/core/features/changes/control'
 import { type FoldedEvent, foldEvents } from '@/lib/core/features/events/fold'
@@ -14,6 +13,7 @@ import { type ObjectRef, type Pod, refOf } from '@/lib/core/model/objects'
 import { parseQuantity } from '@/lib/core/model/quantity'
 import { redact } from '@/lib/core/model/redact'
 import type { Target } from '@/lib/core/model/target'
+import { formatYaml } from '@/lib/core/model/yaml'
 import type { Finding } from './finding'
 import { groupFindings, warningIndex } from './findings'
 import { podSymptoms } from './pod-causes'
@@ -132,7 +132,7 @@ export function podView(facts: Facts, { namespace, name }: Target): PodView {
     noUsage: samples.noUsage,
     timeline: podTimeline(pod, events ?? []),
     events: events && foldEvents(events),
-    yaml: stringify(redact(pod.kind, { ...pod, metadata }), { lineWidth: 0, version: '1.1' }),
+    yaml: formatYaml(redact(pod.kind, { ...pod, metadata })),
     remove: planControl(facts, () => deletePod.plan({ type: 'delete-pod', target: refOf(pod) }, facts)),
   }
 }

@@ -89,3 +89,27 @@ test('sees an edit without a restart, and passes over other files', () => {
   expect(ownTemplates(folder).templates[0]!.title).toBe('Our cache')
   expect(ownTemplates(join(folder, 'absent')).faults).toEqual(['The --templates folder: It cannot be read (ENOENT).'])
 })
+
+test('objects mean what they mean to kubectl, and the schema keeps its words', () => {
+  const template = templateOf(`format: 1
+name: modes
+schema:
+  properties:
+    password: { type: string }
+    on: { type: string, enum: [yes, no], default: no }
+    shard: { type: integer, default: 3 }
+objects:
+  - apiVersion: v1
+    kind: Service
+    metadata: { name: a, labels: { live: yes, version: 1.10 } }
+    spec: { selector: { shard: '\${values.shard}', year: 2026, on: '\${values.on}' }, publishNotReadyAddresses: yes }
+  - { apiVersion: v1, kind: Pod, metadata: { name: a }, spec: { volumes: [{ secret: { defaultMode: 0440 } }] } }
+`)
+  expect(render({}, template)).toMatchObject([
+    {
+      metadata: { labels: { live: 'yes', version: '1.10' } },
+      spec: { selector: { shard: '3', year: '2026', true: 'no' }, publishNotReadyAddresses: true },
+    },
+    { spec: { volumes: [{ secret: { defaultMode: 288 } }] } },
+  ])
+})

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
-import { checkFileSize } from '@/lib/core/features/autoscaling/limits'
+import { checkFileSize } from '@/lib/core/model/files'
 import type { Catalogue, Template } from '@/lib/core/features/deploy/template'
 import { parseTemplate } from '@/lib/core/features/deploy/template-file'
 import { isProblem } from '@/lib/core/model/problem'

@@ -1,5 +1,5 @@
 import type { z } from 'zod'
-import { badFile } from '@/lib/core/features/autoscaling/limits'
+import { badFile } from '@/lib/core/model/files'
 import { type Autoscaler, autoscalerSchema, compact } from '@/lib/core/features/autoscaling/spec'
 import type { Warning } from '@/lib/core/model/plan'
 import { isProblem, parseInput } from '@/lib/core/model/problem'

@@ -1,4 +1,4 @@
-import { MAX_FILE_BYTES, MAX_NESTING } from '@/lib/core/features/autoscaling/limits'
+import { MAX_FILE_BYTES, MAX_NESTING } from '@/lib/core/model/files'
 import { isRecord, pointer, valueAt } from '@/lib/core/model/pointer'
 import { asBlocks, type Json, toRecord } from './hcl-values'
 

@@ -1,4 +1,4 @@
-import { badFile, checkFileSize, MAX_NESTING, tooDeep } from '@/lib/core/features/autoscaling/limits'
+import { badFile, checkFileSize, MAX_NESTING, tooDeep } from '@/lib/core/model/files'
 import { notice } from '@/lib/core/model/plan'
 import { isRecord } from '@/lib/core/model/pointer'
 import type { Imported } from './checked'
@@ -7,7 +7,7 @@ import { type Json, toRecord } from './hcl-values'
 import { importManifests } from './manifest-import'
 import { importTerraform } from './terraform-import'
 import { importTfvars, MODULE_INPUTS } from './tfvars-import'
-import { parseDocuments } from './yaml-documents'
+import { parseDocuments } from '@/lib/core/model/yaml'
 
 const COMMENT = /(?:#|\/\/).*|\/\*[^]*?(?:\*\/|$)/
 const STRING = /"(?:[^"\\\n]|\\.)*"?/

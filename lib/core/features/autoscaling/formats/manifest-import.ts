@@ -1,9 +1,9 @@
-import { badFile } from '@/lib/core/features/autoscaling/limits'
+import { badFile } from '@/lib/core/model/files'
 import { notice } from '@/lib/core/model/plan'
 import { isRecord, valueAt } from '@/lib/core/model/pointer'
 import { checkedAutoscaler, type Imported } from './checked'
 import { upgrade } from './older-versions'
-import type { YamlDocument } from './yaml-documents'
+import type { YamlDocument } from '@/lib/core/model/yaml'
 
 const HPA_KIND = 'HorizontalPodAutoscaler'
 const KNOWN_KEYS = ['apiVersion', 'kind', 'metadata', 'spec', 'status']

@@ -1,8 +1,8 @@
 import { stringify } from 'yaml'
-import { badFile, checkFileSize } from '@/lib/core/features/autoscaling/limits'
+import { badFile, checkFileSize } from '@/lib/core/model/files'
 import { type Spec, specSchema } from '@/lib/core/features/autoscaling/spec'
 import { checked } from './checked'
-import { parseDocuments } from './yaml-documents'
+import { parseDocuments } from '@/lib/core/model/yaml'
 
 /** kubectl reads YAML 1.1, where a bare `yes` or `on` is not text. */
 export function toYaml(value: unknown): string {

@@ -1,4 +1,4 @@
-import { badFile } from '@/lib/core/features/autoscaling/limits'
+import { badFile } from '@/lib/core/model/files'
 import { isResource } from '@/lib/core/features/autoscaling/metrics'
 import { type Direction, DIRECTIONS, type MetricType, SOURCES } from '@/lib/core/features/autoscaling/spec'
 import { notice, type Warning } from '@/lib/core/model/plan'

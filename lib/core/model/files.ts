@@ -1,4 +1,4 @@
-import { Problem } from '@/lib/core/model/problem'
+import { Problem } from './problem'
 
 export const MAX_FILE_BYTES = 1024 * 1024
 export const MAX_NESTING = 40
