@@ -2,7 +2,7 @@
 export async function register(): Promise<void> {
   // Next compiles this file for its edge runtime too, and drops this branch there.
   if (process.env.NEXT_RUNTIME === 'nodejs') {
-    const { startUpkeep } = await import('@/lib/engine/changes/upkeep')
-    startUpkeep()
+    const { engine } = await import('@/lib/server/engine')
+    engine()
   }
 }

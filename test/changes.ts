@@ -1,13 +1,12 @@
 // Makes changes as the routes and actions do, against a real control plane.
-import { expect } from 'vitest'
+import { afterAll, expect } from 'vitest'
 import { parseInput } from '@/lib/core/model/problem'
 import type { ChangeState } from '@/lib/core/model/progress'
 import { intentSchema, type ViewName, VIEWS } from '@/lib/core/registry'
-import { applyIntent } from '@/lib/engine/changes/apply-intent'
-import { getChange } from '@/lib/engine/changes/history'
-import { reviewIntent } from '@/lib/engine/changes/review-intent'
-import { readFacts } from '@/lib/engine/readers/kube/read-facts'
+import { createEngine, type Engine } from '@/lib/engine/engine'
+import { settings } from '@/lib/engine/runtime/settings'
 import { permittedReview } from '@/lib/server/api/changes'
+import { partsFromSettings } from '@/lib/server/engine'
 import { callerFor } from './caller'
 import { eventually } from './cluster'
 
@@ -15,16 +14,28 @@ export function targetOf({ apiVersion, kind, metadata: { namespace, name } }: an
   return { apiVersion, kind, namespace, name }
 }
 
+const engines = new Map<string, Engine>()
+afterAll(() => engines.forEach((one) => one.close()))
+
+/** One engine for each state folder. */
+function sharedEngine() {
+  const { stateDir } = settings()
+  if (!engines.has(stateDir)) engines.set(stateDir, createEngine(partsFromSettings()))
+  return engines.get(stateDir)!
+}
+
 /** Trimtab as the user of a kubeconfig. Refusals are thrown Problems. */
-export async function portalFor(kubeconfig: string) {
+export async function portalFor(kubeconfig: string, own?: Engine) {
+  const engine = () => own ?? sharedEngine()
   const caller = await callerFor(kubeconfig)
-  const review = async (intent: object) => permittedReview(await reviewIntent(caller, parseInput(intentSchema, intent)))
-  const apply = async (intent: object) => applyIntent(caller, parseInput(intentSchema, intent))
+  const review = async (intent: object) =>
+    permittedReview(await engine().review(caller, { intent: parseInput(intentSchema, intent) }))
+  const apply = async (intent: object) => engine().apply(caller, { intent: parseInput(intentSchema, intent) })
 
   /** Waits for a change to reach a state. */
   const reaches = ({ id }: { id: string }, state: ChangeState = 'done') =>
     eventually(async () => {
-      const change = await getChange(caller, id)
+      const change = await engine().getChange(caller, id)
       if (change.state !== state)
         throw new Error(`"${change.summary}" is ${change.state}, not ${state}: ${change.message}`)
       return change
@@ -45,6 +56,9 @@ export async function portalFor(kubeconfig: string) {
   }
 
   return {
+    get engine() {
+      return engine()
+    },
     caller,
     review,
     apply,
@@ -52,7 +66,7 @@ export async function portalFor(kubeconfig: string) {
     change,
     undo: ({ id }: { id: string }, state?: ChangeState) => change({ type: 'undo', change: id }, state),
     view: <Name extends ViewName>(name: Name, object: any) =>
-      readFacts(
+      engine().read(
         caller,
         (facts) =>
           VIEWS[name](facts, 'metadata' in object ? targetOf(object) : object) as ReturnType<(typeof VIEWS)[Name]>,

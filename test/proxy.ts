@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { generate } from 'selfsigned'
 import { loadCredentials } from '@/lib/engine/readers/kube/credentials'
-import { resolveContext, loadKubeconfig } from '@/lib/engine/readers/kube/kubeconfig'
+import { loadKubeconfig, resolveContext } from '@/lib/engine/readers/kube/kubeconfig'
 
 export interface Seen {
   method: string

@@ -9,29 +9,28 @@ import { consentFields } from '@/lib/core/model/intent'
 import { parseInput, type Result } from '@/lib/core/model/problem'
 import type { Consent, Review } from '@/lib/core/model/review'
 import { type IntentInput, intentSchema } from '@/lib/core/registry'
-import { applyIntent } from '@/lib/engine/changes/apply-intent'
-import { finishChange, reviewFinish } from '@/lib/engine/changes/finish'
-import { reviewIntent } from '@/lib/engine/changes/review-intent'
-import { approveRequest, closeRequest, reviewRequest } from '@/lib/engine/requests/decide'
-import { makeRequest } from '@/lib/engine/requests/make-request'
+import type { Subject } from '@/lib/engine/engine'
 import { runAction } from '@/lib/server/api/action'
+import { engine } from '@/lib/server/engine'
 import { turnDial } from '@/lib/server/turn-dial'
 
+function toSubject(proposal: z.output<typeof proposalSchema>): Subject {
+  return 'intent' in proposal ? { intent: parseInput(intentSchema, proposal.intent) } : proposal
+}
+
 export async function reviewAction(cluster: string, proposal: Proposal): Promise<Result<Review>> {
-  return runAction(cluster, proposalSchema, proposal, async (caller, given) => {
-    if ('finish' in given) return (await reviewFinish(caller, given.finish)).review
-    if ('approve' in given) return (await reviewRequest(caller, given.approve)).review
-    return (await reviewIntent(caller, parseInput(intentSchema, given.intent))).review
-  })
+  return runAction(
+    cluster,
+    proposalSchema,
+    proposal,
+    async (caller, given) => (await engine().review(caller, toSubject(given))).review,
+  )
 }
 
 export async function applyAction(cluster: string, proposal: Proposal, answer: Consent): Promise<Result<Change>> {
-  return runAction(cluster, proposalSchema, proposal, (caller, given) => {
-    const consent = parseInput(z.strictObject(consentFields), answer)
-    if ('finish' in given) return finishChange(caller, given.finish, consent)
-    if ('approve' in given) return approveRequest(caller, given.approve, consent)
-    return applyIntent(caller, parseInput(intentSchema, { ...given.intent, ...consent }))
-  })
+  return runAction(cluster, proposalSchema, proposal, (caller, given) =>
+    engine().apply(caller, toSubject(given), parseInput(z.strictObject(consentFields), answer)),
+  )
 }
 
 export async function requestAction(
@@ -41,7 +40,7 @@ export async function requestAction(
 ): Promise<Result<ChangeRequest>> {
   const schema = z.object({ intent: intentSchema, reason: reasonSchema })
   return runAction(cluster, schema, { intent, reason }, (caller, given) =>
-    makeRequest(caller, given.intent, given.reason),
+    engine().makeRequest(caller, given.intent, given.reason),
   )
 }
 
@@ -53,7 +52,7 @@ export async function closeRequestAction(
 ): Promise<Result<ChangeRequest>> {
   const schema = z.object({ id: z.string(), state: z.enum(['rejected', 'withdrawn']), note: noteSchema })
   return runAction(cluster, schema, { id, state, note }, (caller, given) =>
-    closeRequest(caller, given.id, given.state, given.note),
+    engine().closeRequest(caller, given.id, given.state, given.note),
   )
 }
 

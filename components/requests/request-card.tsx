@@ -2,6 +2,7 @@
 
 import Link from 'next/link'
 import { type FormEvent, type ReactNode, useState } from 'react'
+import { StateBadge } from '@/components/changes/state-badge'
 import { Badge } from '@/components/ui/badge'
 import { Button } from '@/components/ui/button'
 import { Input } from '@/components/ui/fields'
@@ -42,6 +43,7 @@ function Outcome({ request: { state, expiresAt, decidedBy, decidedAt, note } }: 
 
 export function RequestCard({ request, onReview }: { request: ChangeRequest; onReview(): void }): ReactNode {
   const { id, state, summary, reason, requestedBy, createdAt, app, intent, change, mayDecide, mayWithdraw } = request
+  const { outcome } = request
   const { cluster, actions } = usePortal()
   const href = useHref()
   const [note, setNote] = useState<string>()
@@ -93,6 +95,12 @@ export function RequestCard({ request, onReview }: { request: ChangeRequest; onR
           )}
         </div>
       </div>
+      {outcome && (
+        <p className="flex items-start gap-2 text-muted wrap-anywhere">
+          <StateBadge state={outcome.state} />
+          {outcome.message}
+        </p>
+      )}
       {rejecting && (
         <form onSubmit={(event) => close('rejected', event)} className="flex flex-wrap gap-1.5">
           <Input

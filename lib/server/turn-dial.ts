@@ -2,14 +2,14 @@ import type { DialTurn } from '@/lib/core/features/sandbox/dial-turn'
 import { dialKey, DIALS_CONFIG_MAP, SANDBOX_NAMESPACE } from '@/lib/core/features/sandbox/dials'
 import { Problem } from '@/lib/core/model/problem'
 import type { Caller } from '@/lib/engine/caller'
-import { checkWritable } from '@/lib/engine/changes/review-intent'
+import { checkWritable } from '@/lib/engine/context'
 import { request } from '@/lib/engine/readers/kube/request'
 import { settings } from '@/lib/engine/runtime/settings'
 
 /** Dials stand for the outside world (load, faults), so they are no change and leave no history. */
 export async function turnDial(caller: Caller, turn: DialTurn): Promise<void> {
   if (!settings().sandbox) throw new Problem(404, 'no-sandbox', 'Only the sandbox has dials.')
-  checkWritable()
+  checkWritable(settings())
   const [namespace, key, value] =
     'version' in turn
       ? [SANDBOX_NAMESPACE, 'version', turn.version]

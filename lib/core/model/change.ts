@@ -3,7 +3,7 @@ import type { Check, Undo } from './plan'
 import { CHANGE_STATES } from './progress'
 import { refSchema, reviewSchema, reviewStepSchema } from './review'
 
-export const CHANGE_FORMAT = 1
+export const CHANGE_FORMAT = 2
 
 const changeStepSchema = reviewStepSchema.extend({
   state: z.enum(['pending', 'started', 'done']).describe('A started step may or may not have been written.'),
@@ -29,6 +29,11 @@ export const changeSchema = reviewSchema.omit({ denied: true, details: true }).e
 })
 
 const recordStepSchema = changeStepSchema.extend({
+  /** The writer that takes it. Default: Kubernetes. */
+  writer: z.string().optional(),
+  /** For a wait: what it waits for, and since when. */
+  until: z.custom<Check>((value) => typeof value === 'object').optional(),
+  waitingSince: z.number().optional(),
   uid: z.string().optional(),
   subresource: z.literal('scale').optional(),
   ownersAgree: z.boolean().optional(),
@@ -39,6 +44,10 @@ const recordStepSchema = changeStepSchema.extend({
   manifest: z.unknown().optional(),
 })
 
+const runnerSchema = z.object({ host: z.string(), pid: z.number(), id: z.string().optional(), beat: z.number() })
+
+export type Runner = z.infer<typeof runnerSchema>
+
 /** A change as it is stored. */
 export const changeRecordSchema = changeSchema.extend({
   format: z.literal(CHANGE_FORMAT),
@@ -47,10 +56,29 @@ export const changeRecordSchema = changeSchema.extend({
   undo: z.custom<Undo>((value) => typeof value === 'object'),
   /** The whole intent, where it holds secrets, until the last step is written. */
   sealedIntent: z.string().optional(),
-  /** The process that applies or follows it, and when that last showed life. */
-  runner: z.object({ host: z.string(), pid: z.number(), beat: z.number() }).optional(),
+  /** The process that applies or follows it. While it applies, `beat` is when it last showed life. */
+  runner: runnerSchema.optional(),
+  /** When its steps were last planned, and when the last of them was written. */
+  plannedAt: z.number(),
   appliedAt: z.number().optional(),
+  /** A blocked change may yet go through, and a done one be reverted, so both are followed until then. */
+  followUntil: z.number().optional(),
 })
+
+export const FOLLOW_MS = 24 * 3_600_000
+
+export const CHANGE_MIGRATIONS = [
+  // Format 1 was followed for as long as it named a runner.
+  (record: Record<string, unknown>): object => {
+    const plannedAt = Date.parse(String(record.createdAt))
+    const followed = record.runner && record.state !== 'applying'
+    return {
+      ...record,
+      plannedAt,
+      ...(followed ? { followUntil: Number(record.appliedAt ?? plannedAt) + FOLLOW_MS } : {}),
+    }
+  },
+]
 
 export type Change = z.infer<typeof changeSchema>
 export type ChangeRecord = z.infer<typeof changeRecordSchema>

@@ -64,3 +64,7 @@ export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unkn
   const message = unknown ? 'This name is unknown. Check its spelling and letter case.' : issue.message
   throw new Problem(400, 'bad-input', field ? `${field}: ${message}` : message, { field: field || undefined })
 }
+
+export function isUnreachable(error: unknown): boolean {
+  return isProblem(error) && error.status === 503
+}

@@ -1,42 +1,19 @@
+import { isActive } from '@/lib/core/features/changes/next'
 import type { ChangeRecord } from '@/lib/core/model/change'
 import { type Access, isKind, kindOf, SECRET } from '@/lib/core/model/kinds'
 import { Problem } from '@/lib/core/model/problem'
 import { compareText } from '@/lib/core/model/words'
 import { type Caller, watcherFor } from '@/lib/engine/caller'
+import type { EngineContext } from '@/lib/engine/context'
 import { can } from '@/lib/engine/readers/kube/access'
-import { type Opened, requireValue } from '@/lib/engine/store/records'
-import { follow } from './follow'
-import { isAbandoned, Journal, loadChange, loadChanges, thisRunner } from './journal'
+import type { ListOptions } from '@/lib/engine/store/record'
+import { requireValue } from '@/lib/engine/store/records'
 
 export interface History {
   /** Newest first. */
   changes: ChangeRecord[]
   /** Records that cannot be opened, each named with the reason. */
   faults: string[]
-}
-
-/**
- * Takes up a change whose process has gone. Writing needs the person's credentials, which went with that process,
- * so only following goes on by itself.
- */
-export async function revive(watcher: Caller, opened: Opened<ChangeRecord>): Promise<ChangeRecord> {
-  const record = requireValue(opened)
-  if (!isAbandoned(record)) return record
-  const journal = new Journal(record, opened.version)
-  if (record.state === 'applying') {
-    const message = 'Trimtab stopped while applying this. Finish it, or undo what was written.'
-    const ending = { state: 'interrupted', message, runner: undefined } as const
-    return journal.save(ending).then(
-      () => journal.record,
-      () => ({ ...record, ...ending }),
-    )
-  }
-  // If the save fails, another replica was quicker.
-  await journal.save({ runner: thisRunner() }).then(
-    () => follow(watcher, journal),
-    () => {},
-  )
-  return journal.record
 }
 
 type Allows = (access: Access) => Promise<boolean>
@@ -53,49 +30,64 @@ function allowsFor(caller: Caller): Allows {
 }
 
 /** A record shows fields of its objects, so it takes the right to read each of their kinds. Secrets show only a name. */
-async function maySee(
-  caller: Caller,
-  allows: Allows,
-  { user, namespace, subject, steps }: ChangeRecord,
-): Promise<boolean> {
+async function maySee(caller: Caller, allows: Allows, { user, subject, steps }: ChangeRecord): Promise<boolean> {
   // Locally, one's own history stays readable while the cluster is down.
   if (user === caller.user && !caller.watcher) return true
   const objects = [subject, ...steps.map(({ object }) => object)].filter((object) => !isKind(object, SECRET))
-  const readable = await Promise.all(objects.map((object) => allows({ verb: 'get', kind: kindOf(object), namespace })))
+  const readable = await Promise.all(
+    objects.map((object) => allows({ verb: 'get', kind: kindOf(object), namespace: object.namespace })),
+  )
   if (readable.every(Boolean)) return true
   const scaled = user === caller.user && steps.every(({ subresource }) => subresource === 'scale')
-  return scaled && allows({ verb: 'patch', kind: kindOf(subject), namespace, subresource: 'scale' })
+  return scaled && allows({ verb: 'patch', kind: kindOf(subject), namespace: subject.namespace, subresource: 'scale' })
 }
 
 /** One change, with its version. What the caller may not see does not exist. */
-export async function openChange(caller: Caller, id: string): Promise<Opened<ChangeRecord>> {
-  const opened = await loadChange(id)
+export async function openChange(
+  { changes, reconciler }: EngineContext,
+  caller: Caller,
+  id: string,
+): Promise<{ record: ChangeRecord; version: string }> {
+  const opened = await changes.get(id)
   const record = opened && requireValue(opened)
   if (!opened || record?.cluster !== caller.cluster || !(await maySee(caller, allowsFor(caller), record))) {
     throw new Problem(404, 'not-found', `There is no change "${id}" on cluster "${caller.cluster}".`)
   }
-  if (!isAbandoned(record)) return opened
-  const value = await revive(watcherFor(caller), opened)
-  return { id, version: (await loadChange(id))?.version ?? opened.version, value }
-}
-
-export async function getChange(caller: Caller, id: string): Promise<ChangeRecord> {
-  return requireValue(await openChange(caller, id))
+  reconciler.serve(watcherFor(caller))
+  return { record: reconciler.present(record), version: opened.version }
 }
 
 export async function listChanges(
+  { changes, reconciler }: EngineContext,
   caller: Caller,
   wanted: (change: ChangeRecord) => boolean = () => true,
+  options?: ListOptions,
 ): Promise<History> {
-  const all = await loadChanges()
+  const all = await changes.list(options)
+  reconciler.serve(watcherFor(caller))
   const allows = allowsFor(caller)
-  const candidates = all.filter(({ value }) => value?.cluster === caller.cluster && wanted(value))
-  const visible = await Promise.all(candidates.map(({ value }) => maySee(caller, allows, value!)))
-  const changes = await Promise.all(
-    candidates.filter((_, index) => visible[index]).map((opened) => revive(watcherFor(caller), opened)),
-  )
+  const candidates = all
+    .flatMap(({ value }) => (value?.cluster === caller.cluster ? reconciler.present(value) : []))
+    .filter(wanted)
+  const visible = await Promise.all(candidates.map((record) => maySee(caller, allows, record)))
   return {
-    changes: changes.sort((a, b) => compareText(b.createdAt, a.createdAt) || compareText(b.id, a.id)),
+    changes: candidates.filter((_, index) => visible[index]).sort(newestFirst),
     faults: all.flatMap(({ fault }) => fault ?? []),
+  }
+}
+
+function newestFirst(a: ChangeRecord, b: ChangeRecord): number {
+  return compareText(b.createdAt, a.createdAt) || compareText(b.id, a.id)
+}
+
+const KEEP_DAYS = 365
+const KEEP_CHANGES = 20_000
+
+export async function removeOldChanges({ changes }: EngineContext, now: number): Promise<void> {
+  const records = (await changes.list({ watched: true })).flatMap(({ value }) => value ?? []).sort(newestFirst)
+  const oldest = new Date(now - KEEP_DAYS * 86_400_000).toISOString()
+  for (const [index, record] of records.entries()) {
+    if ((index >= KEEP_CHANGES || record.createdAt < oldest) && !isActive(record, now))
+      await changes.store.remove(record.id)
   }
 }

@@ -4,20 +4,17 @@ import {
   type RequestRecord,
   settleRequest,
 } from '@/lib/core/features/requests/request'
-import type { Change } from '@/lib/core/model/change'
+import type { ChangeRecord } from '@/lib/core/model/change'
 import { nameOf } from '@/lib/core/model/objects'
-import { parseInput, Problem } from '@/lib/core/model/problem'
+import { isProblem, Problem } from '@/lib/core/model/problem'
 import type { Consent } from '@/lib/core/model/review'
-import { type Intent, intentSchema } from '@/lib/core/registry'
+import type { Intent } from '@/lib/core/registry'
 import type { Caller } from '@/lib/engine/caller'
-import { applyIntent } from '@/lib/engine/changes/apply-intent'
-import { loadChange } from '@/lib/engine/changes/journal'
-import { checkConsent, checkWritable, type Reviewed, reviewIntent } from '@/lib/engine/changes/review-intent'
-import { log } from '@/lib/engine/runtime/log'
-import { unseal } from '@/lib/engine/store/seal'
+import { beginChange, pinDefaults } from '@/lib/engine/changes/apply'
+import { checkConsent, type Reviewed, reviewIntent } from '@/lib/engine/changes/review'
+import { checkWritable, type EngineContext, openIntent } from '@/lib/engine/context'
 import { reread } from '@/lib/engine/writers/kube/send-step'
-import { saveRequest } from './records'
-import { mayDecide, openRequest, publicRequest } from './visible'
+import { mayDecide, openRequest, publicRequest } from './list'
 
 function checkPending({ state, decidedBy }: RequestRecord): void {
   if (state === 'pending') return
@@ -31,17 +28,9 @@ function notYours(verb: string, { subject }: RequestRecord): Problem {
 }
 
 /** A compare and swap, so of all who decide at once, on any replica, one wins. */
-async function claim(record: RequestRecord, version: string): Promise<string> {
-  const next = await saveRequest(record, version)
-  if (!next) throw new Problem(409, 'request-closed', 'Someone else has just decided this request.')
-  return next
-}
-
-async function toIntent({ intent, sealedIntent }: RequestRecord): Promise<Intent> {
-  const text = sealedIntent ? await unseal(sealedIntent) : JSON.stringify(intent)
-  if (!text)
-    throw new Problem(409, 'sealed', 'This request’s values were sealed with another key. It must be made again.')
-  return parseInput(intentSchema, JSON.parse(text))
+async function claim(context: EngineContext, record: RequestRecord, version: string): Promise<void> {
+  if (!(await context.requests.save(record, version)))
+    throw new Problem(409, 'request-closed', 'Someone else has just decided this request.')
 }
 
 async function checkTarget(caller: Caller, { subject, uid }: RequestRecord, { prepared }: Reviewed): Promise<void> {
@@ -55,51 +44,59 @@ async function checkTarget(caller: Caller, { subject, uid }: RequestRecord, { pr
 type Approval = Reviewed & { record: RequestRecord; version: string; intent: Intent }
 
 /** A fresh review of a request, as whoever would approve it. */
-export async function reviewRequest(caller: Caller, id: string): Promise<Approval> {
-  const { record, version } = await openRequest(caller, id)
+export async function reviewRequest(context: EngineContext, caller: Caller, id: string): Promise<Approval> {
+  const { record, version } = await openRequest(context, caller, id)
   checkPending(record)
-  const intent = await toIntent(record)
-  const reviewed = await reviewIntent(caller, intent)
+  const intent = pinDefaults(await openIntent(context, record), context.clock.now())
+  const reviewed = await reviewIntent(context, caller, intent)
   await checkTarget(caller, record, reviewed)
   // A plan with nothing left to write asks for no permission, which must not let just anyone close the request.
   if (reviewed.prepared.steps.length === 0 && !(await mayDecide(caller, record))) throw notYours('approve', record)
   return { ...reviewed, record, version, intent }
 }
 
-export async function approveRequest(caller: Caller, id: string, consent: Consent): Promise<Change> {
-  checkWritable()
-  const approval = await reviewRequest(caller, id)
+/** Recording the change is the approval, so no crash leaves a request between the two. */
+export async function approveRequest(
+  context: EngineContext,
+  caller: Caller,
+  id: string,
+  consent: Consent,
+): Promise<ChangeRecord> {
+  checkWritable(context)
+  const approval = await reviewRequest(context, caller, id)
   checkConsent(approval, consent)
-  const { record, intent, review } = approval
-  const held = { ...record, state: 'approving', decidedBy: caller.user, decidedAt: new Date().toISOString() } as const
-  const version = await claim(held, approval.version)
-  const origin = { id: approvedChangeId(record), requestedBy: record.requestedBy, reason: record.reason }
-  try {
-    // The hash holds the target's uid, so what was checked above is what is written.
-    return await applyIntent(caller, { ...intent, accept: consent.accept, reviewHash: review.reviewHash }, origin)
-  } finally {
-    // If this is never saved, readers work the outcome out from the history.
-    await loadChange(origin.id)
-      .then((change) => saveRequest(change ? settleRequest(held, Date.now(), true) : record, version))
-      .catch((error: unknown) => log.warn({ err: error, request: id }, 'approval not recorded'))
+  const { record, version, intent } = approval
+  const change = {
+    id: approvedChangeId(record),
+    user: caller.user,
+    createdAt: new Date(context.clock.now()).toISOString(),
   }
+  const recorded = (): Promise<void> => claim(context, settleRequest(record, context.clock.now(), change), version)
+  const origin = { id: change.id, requestedBy: record.requestedBy, reason: record.reason, recorded }
+  return beginChange(context, caller, { ...intent, accept: consent.accept }, approval, origin).catch(
+    (error: unknown) => {
+      const beaten = isProblem(error) && (error.code === 'taken-over' || error.code === 'record-exists')
+      throw beaten ? new Problem(409, 'request-closed', 'Someone else has just decided this request.') : error
+    },
+  )
 }
 
 /** Whoever could approve a request can reject it, and only its requester can withdraw it. */
 export async function closeRequest(
+  context: EngineContext,
   caller: Caller,
   id: string,
   state: 'rejected' | 'withdrawn',
   note?: string,
 ): Promise<ChangeRequest> {
-  checkWritable()
-  const { record, version } = await openRequest(caller, id)
+  checkWritable(context)
+  const { record, version } = await openRequest(context, caller, id)
   if (state === 'rejected' && !(await mayDecide(caller, record))) throw notYours('reject', record)
   if (state === 'withdrawn' && record.requestedBy !== caller.user) {
     throw new Problem(403, 'forbidden', `Only ${record.requestedBy}, who made this request, can withdraw it.`)
   }
   checkPending(record)
-  const decidedAt = new Date().toISOString()
+  const decidedAt = new Date(context.clock.now()).toISOString()
   const closed = {
     ...record,
     state,
@@ -108,6 +105,6 @@ export async function closeRequest(
     note: note || undefined,
     sealedIntent: undefined,
   }
-  await claim(closed, version)
-  return publicRequest(caller, closed)
+  await claim(context, closed, version)
+  return publicRequest(context, caller, closed)
 }

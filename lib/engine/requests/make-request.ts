@@ -1,4 +1,3 @@
-import { dequal } from 'dequal'
 import {
   type ChangeRequest,
   REQUEST_DAYS,
@@ -8,26 +7,25 @@ import {
 import { isWrite, requiredPermission } from '@/lib/core/model/fields'
 import { nameOf, refOf } from '@/lib/core/model/objects'
 import { Problem } from '@/lib/core/model/problem'
-import { type Intent, redactIntent } from '@/lib/core/registry'
+import type { Intent } from '@/lib/core/registry'
 import type { Caller } from '@/lib/engine/caller'
-import { checkWritable, reviewIntent } from '@/lib/engine/changes/review-intent'
+import { reviewIntent } from '@/lib/engine/changes/review'
+import { checkWritable, type EngineContext, sealIntent } from '@/lib/engine/context'
 import { newRecordId } from '@/lib/engine/store/records'
-import { seal } from '@/lib/engine/store/seal'
-import { loadRequests, saveRequest } from './records'
-import { maySee, publicRequest } from './visible'
+import { maySee, publicRequest, settled } from './list'
 
 const MAX_OPEN = 50
 /** Sealed and in the clear together, it must fit a ConfigMap. */
 const MAX_INTENT_BYTES = 256 * 1024
 
-async function checkLimits(caller: Caller, text: string): Promise<void> {
+async function checkLimits(context: EngineContext, caller: Caller, text: string): Promise<void> {
   if (Buffer.byteLength(text) > MAX_INTENT_BYTES) {
     throw new Problem(413, 'too-large', `A request’s intent is at most ${MAX_INTENT_BYTES / 1024} KiB.`, {
       field: 'intent',
     })
   }
-  const own = (await loadRequests()).filter(
-    ({ value }) => value?.state === 'pending' && value.requestedBy === caller.user,
+  const own = (await context.requests.list()).filter(
+    ({ value }) => value?.requestedBy === caller.user && settled(context, value).state === 'pending',
   )
   if (own.length >= MAX_OPEN) {
     throw new Problem(
@@ -39,16 +37,20 @@ async function checkLimits(caller: Caller, text: string): Promise<void> {
 }
 
 /** Stores an intent for someone else to approve. It is planned as the requester, who must be able to see its target. */
-export async function makeRequest(caller: Caller, given: Intent, reason: string): Promise<ChangeRequest> {
-  checkWritable()
+export async function makeRequest(
+  context: EngineContext,
+  caller: Caller,
+  given: Intent,
+  reason: string,
+): Promise<ChangeRequest> {
+  checkWritable(context)
   // Consent is the approver's to give.
   const { accept, reviewHash, ...rest } = given
   const intent = rest as Intent
   const text = JSON.stringify(intent)
-  await checkLimits(caller, text)
-  const { summary, subject, app, steps } = (await reviewIntent(caller, intent)).prepared
-  const redacted = redactIntent(intent)
-  const now = Date.now()
+  await checkLimits(context, caller, text)
+  const { summary, subject, app, steps } = (await reviewIntent(context, caller, intent)).prepared
+  const now = context.clock.now()
   const record: RequestRecord = {
     format: REQUEST_FORMAT,
     id: newRecordId(),
@@ -58,8 +60,7 @@ export async function makeRequest(caller: Caller, given: Intent, reason: string)
     requestedBy: caller.user,
     reason,
     summary,
-    intent: redacted,
-    sealedIntent: dequal(redacted, intent) ? undefined : await seal(text),
+    ...(await sealIntent(context, intent)),
     subject: refOf(subject),
     uid: subject.metadata.uid,
     app,
@@ -75,6 +76,6 @@ export async function makeRequest(caller: Caller, given: Intent, reason: string)
     )
   }
   if (steps.length === 0) throw new Problem(409, 'nothing-to-change', 'It is so already. There is nothing to request.')
-  await saveRequest(record)
-  return publicRequest(caller, record)
+  await context.requests.save(record)
+  return publicRequest(context, caller, record)
 }

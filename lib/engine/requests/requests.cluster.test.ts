@@ -5,11 +5,11 @@ import { getChanges } from '@/lib/server/api/changes'
 import { getHistoryCsv } from '@/lib/server/api/history-export'
 import { type Operation, serve } from '@/lib/server/api/operation'
 import { getRequests, postApproval, postRejection, postRequest, postWithdrawal } from '@/lib/server/api/requests'
+import { engine } from '@/lib/server/engine'
 import { installPortalAccount, portalKubeconfig } from '@/sandbox/team-roles'
 import { changeSettings, scratchFolder } from '@/test/caller'
 import { targetOf } from '@/test/changes'
 import { connect, deployment, DEPLOYMENT, manifest } from '@/test/cluster'
-import { sweepRequests } from './records'
 
 const cluster = connect()
 const VALUE = 'hunter2-in-env'
@@ -144,9 +144,9 @@ test('env values are sealed on their way to the cluster, and consent is the appr
 test('requests expire, and later go; a record from a newer Trimtab is named and left alone', async () => {
   const { id } = await askToScale('late')
   await openStore('requests').create('newer', '{"format":2}')
-  await sweepRequests(Date.now() + 8 * DAY)
+  await engine().prune(Date.now() + 8 * DAY)
   expect((await developer.call(postApproval, { id })).body.error.code).toBe('request-expired')
-  await sweepRequests(Date.now() + 91 * DAY)
+  await engine().prune(Date.now() + 91 * DAY)
   expect((await developer.call(getRequests)).body).toEqual({
     requests: [],
     unreadable: [expect.stringContaining('newer Trimtab')],

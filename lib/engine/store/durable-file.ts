@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto'
-import { renameSync } from 'node:fs'
+import { renameSync, statSync } from 'node:fs'
 import { mkdir, open, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { errorMessage, Problem } from '@/lib/core/model/problem'
+import { isAlive } from '@/lib/engine/runtime/processes'
 
 const CAUSES: Record<string, string> = {
   ENOSPC: 'its disk is full',
@@ -26,7 +27,7 @@ export function folderProblem(folder: string, cause: unknown): Problem {
  */
 export async function writeDurably(file: string, text: string, stillWanted: () => boolean): Promise<boolean> {
   const folder = dirname(file)
-  const draft = join(folder, `.${randomUUID()}.tmp`)
+  const draft = join(folder, `.${process.pid}.${randomUUID()}.tmp`)
   try {
     await mkdir(folder, { recursive: true, mode: 0o700 })
     await writeFile(draft, text, { mode: 0o600, flush: true })
@@ -39,5 +40,17 @@ export async function writeDurably(file: string, text: string, stillWanted: () =
     throw folderProblem(folder, error)
   } finally {
     await rm(draft, { force: true }).catch(() => {})
+  }
+}
+
+/** In a container a new process may have the old one's pid, so age counts too. */
+const DRAFT_MS = 60_000
+
+/** Removes the drafts that killed processes left among these files. */
+export async function removeDrafts(folder: string, names: string[]): Promise<void> {
+  for (const name of names.filter((other) => /^\..*\.tmp$/.test(other))) {
+    const file = join(folder, name)
+    const age = Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0)
+    if (age > DRAFT_MS || !isAlive(Number(name.split('.')[1]))) await rm(file, { force: true }).catch(() => {})
   }
 }

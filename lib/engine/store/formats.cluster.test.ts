@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { listChanges } from '@/lib/engine/changes/history'
+import { CHANGE_FORMAT } from '@/lib/core/model/change'
 import { settings } from '@/lib/engine/runtime/settings'
 import { openSignIn } from '@/lib/server/auth/sign-in-record'
 import { changeSettings, scratchFolder } from '@/test/caller'
@@ -38,7 +38,10 @@ async function restore() {
 
 test('changes of format 1 open whole, and can be undone', async () => {
   const { ns, records, shop, portal } = await restore()
-  expect(await listChanges(portal.caller)).toMatchObject({ changes: records.toReversed(), faults: [] })
+  expect(await portal.engine.listChanges(portal.caller)).toMatchObject({
+    changes: records.toReversed().map((record) => ({ ...record, format: CHANGE_FORMAT })),
+    faults: [],
+  })
 
   const [scale, serviceType, entryPoint, , unautoscale, stop] = records
   await portal.undo(stop)

@@ -9,12 +9,45 @@ export interface Stored {
   text: string
 }
 
+export interface ListOptions {
+  /** What a working watch knows will do, though it may lack another process's last write. */
+  watched?: boolean
+}
+
+export type StoreListener = (id: string, stored: Stored | undefined) => void
+
+/** A store's memory of its records. */
+export class KnownRecords extends Map<string, Stored> {
+  readonly listeners = new Set<StoreListener>()
+
+  /** Returns the known object if the version is the same. */
+  note(stored: Stored): Stored {
+    const old = this.get(stored.id)
+    if (old?.version === stored.version) return old
+    this.set(stored.id, stored)
+    for (const listener of this.listeners) listener(stored.id, stored)
+    return stored
+  }
+
+  forget(id: string): void {
+    if (this.delete(id)) for (const listener of this.listeners) listener(id, undefined)
+  }
+
+  listen(listener: StoreListener): () => void {
+    this.listeners.add(listener)
+    for (const [id, stored] of this) listener(id, stored)
+    return () => this.listeners.delete(listener)
+  }
+}
+
 export interface Store {
   /** A 409 if the id is taken. */
   create(id: string, text: string): Promise<Stored>
   get(id: string): Promise<Stored | undefined>
   /** In no order. A record that has not changed is the same object as before. */
-  list(): Promise<Stored[]>
+  list(options?: ListOptions): Promise<Stored[]>
+  /** Tells of each record as it becomes known, changes or goes, whichever process wrote it. Returns the way to stop. */
+  watch(listener: StoreListener): () => void
   /** Compare and swap: undefined if the record has moved on from `version`, or is gone. */
   replace(id: string, version: string, text: string): Promise<Stored | undefined>
   remove(id: string): Promise<void>
@@ -30,5 +63,5 @@ export function checkNewId(id: string): void {
 }
 
 export function idTaken(id: string): Problem {
-  return new Problem(409, 'conflict', `There is already a record ${id}.`)
+  return new Problem(409, 'record-exists', `There is already a record ${id}.`)
 }

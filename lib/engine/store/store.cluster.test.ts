@@ -89,11 +89,16 @@ test('many ConfigMaps are listed once and then watched, and listed again after a
   const writer = configMapStore(await callerFor(cluster.kubeconfig), namespace, 'changes')
   const reader = configMapStore(await callerFor(proxy.kubeconfig), namespace, 'changes')
   const [first] = await Promise.all(Array.from({ length: 110 }, (_, n) => writer.create(`r${n}`, 'old')))
-  expect(await reader.list()).toHaveLength(110)
+  const heard = new Set()
+  onTestFinished(reader.watch((id) => heard.add(id)))
+  await expect.poll(() => proxy.requests.some(({ query }) => query.has('watch'))).toBe(true)
+  expect(heard.size).toBe(110)
 
   await Promise.all([writer.replace('r0', first.version, 'new'), writer.remove('r1'), writer.create('added', 'new')])
   await expect.poll(() => textsIn(reader)).toEqual(await textsIn(writer))
-  expect(proxy.requests.filter(({ query }) => !query.has('watch'))).toHaveLength(1)
+  expect(proxy.requests.filter(({ path, query }) => path.endsWith('/configmaps') && !query.has('watch'))).toHaveLength(
+    1,
+  )
 
   proxy.down()
   await expect.poll(() => reader.list().catch((error) => error.code)).toBe('store-unavailable')

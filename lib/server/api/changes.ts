@@ -3,10 +3,8 @@ import { changeSchema, publicChange } from '@/lib/core/model/change'
 import { consentFields } from '@/lib/core/model/intent'
 import { type Review, reviewSchema } from '@/lib/core/model/review'
 import { intentSchema } from '@/lib/core/registry'
-import { applyIntent } from '@/lib/engine/changes/apply-intent'
-import { finishChange, reviewFinish } from '@/lib/engine/changes/finish'
-import { getChange, listChanges } from '@/lib/engine/changes/history'
-import { checkPermitted, type Reviewed, reviewIntent } from '@/lib/engine/changes/review-intent'
+import { checkPermitted, type Reviewed } from '@/lib/engine/changes/review'
+import { engine } from '@/lib/server/engine'
 import { flagSchema, namespaceFilter, operation } from './operation'
 
 export const dryRunQuery = { dryRun: flagSchema.describe('Return the review alone, and write nothing.') }
@@ -25,7 +23,9 @@ export const postChange = operation({
   body: intentSchema,
   reply: changeOrReview,
   handle: ({ caller, query, body }) =>
-    query.dryRun ? reviewIntent(caller, body).then(permittedReview) : applyIntent(caller, body),
+    query.dryRun
+      ? engine().review(caller, { intent: body }).then(permittedReview)
+      : engine().apply(caller, { intent: body }),
 })
 
 export const getChanges = operation({
@@ -35,7 +35,10 @@ export const getChanges = operation({
   query: { namespace: namespaceFilter },
   reply: z.object({ changes: z.array(changeSchema), unreadable: z.array(z.string()) }),
   async handle({ caller, query: { namespace } }) {
-    const { changes, faults } = await listChanges(caller, (change) => !namespace || change.namespace === namespace)
+    const { changes, faults } = await engine().listChanges(
+      caller,
+      (change) => !namespace || change.namespace === namespace,
+    )
     return { changes: changes.map(publicChange), unreadable: faults }
   },
 })
@@ -45,7 +48,7 @@ export const getOneChange = operation({
   path: '/changes/{id}',
   summary: 'Read one change, with its present state',
   reply: changeSchema,
-  handle: ({ caller, id }) => getChange(caller, id).then(publicChange),
+  handle: ({ caller, id }) => engine().getChange(caller, id).then(publicChange),
 })
 
 export const postFinish = operation({
@@ -56,5 +59,7 @@ export const postFinish = operation({
   body: z.strictObject(consentFields),
   reply: changeOrReview,
   handle: ({ caller, query, body, id }) =>
-    query.dryRun ? reviewFinish(caller, id).then(permittedReview) : finishChange(caller, id, body),
+    query.dryRun
+      ? engine().review(caller, { finish: id }).then(permittedReview)
+      : engine().apply(caller, { finish: id }, body),
 })

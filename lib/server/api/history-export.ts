@@ -1,7 +1,7 @@
 import { historyCsv } from '@/lib/core/features/changes/history-csv'
 import { changeMatcher } from '@/lib/core/live/change-filter'
 import { changeFilter } from '@/lib/core/live/topics'
-import { listChanges } from '@/lib/engine/changes/history'
+import { engine } from '@/lib/server/engine'
 import { namespaceFilter, operation } from './operation'
 
 export const getHistoryCsv = operation({
@@ -15,7 +15,7 @@ export const getHistoryCsv = operation({
   },
   reply: 'text/csv',
   async handle({ caller, query: { namespace, state, q } }) {
-    const { changes } = await listChanges(caller, changeMatcher({ namespace, state, text: q }))
+    const { changes } = await engine().listChanges(caller, changeMatcher({ namespace, state, text: q }))
     const headers = {
       'content-type': 'text/csv; charset=utf-8',
       'content-disposition': 'attachment; filename="trimtab-changes.csv"',

@@ -2,9 +2,7 @@ import { z } from 'zod'
 import { noteSchema, reasonSchema, requestSchema } from '@/lib/core/features/requests/request'
 import { consentFields } from '@/lib/core/model/intent'
 import { intentSchema } from '@/lib/core/registry'
-import { approveRequest, closeRequest, reviewRequest } from '@/lib/engine/requests/decide'
-import { makeRequest } from '@/lib/engine/requests/make-request'
-import { listRequests } from '@/lib/engine/requests/visible'
+import { engine } from '@/lib/server/engine'
 import { changeOrReview, dryRunQuery, permittedReview } from './changes'
 import { namespaceFilter, operation } from './operation'
 
@@ -14,7 +12,7 @@ export const postRequest = operation({
   summary: 'Ask someone who may make a change to make it',
   body: z.strictObject({ intent: intentSchema, reason: reasonSchema }),
   reply: requestSchema,
-  handle: ({ caller, body }) => makeRequest(caller, body.intent, body.reason),
+  handle: ({ caller, body }) => engine().makeRequest(caller, body.intent, body.reason),
 })
 
 export const getRequests = operation({
@@ -24,7 +22,7 @@ export const getRequests = operation({
   query: { namespace: namespaceFilter },
   reply: z.object({ requests: z.array(requestSchema), unreadable: z.array(z.string()) }),
   async handle({ caller, query: { namespace } }) {
-    const { requests, faults } = await listRequests(caller, { namespace })
+    const { requests, faults } = await engine().listRequests(caller, { namespace })
     return { requests, unreadable: faults }
   },
 })
@@ -37,7 +35,9 @@ export const postApproval = operation({
   body: z.strictObject(consentFields),
   reply: changeOrReview,
   handle: ({ caller, query, body, id }) =>
-    query.dryRun ? reviewRequest(caller, id).then(permittedReview) : approveRequest(caller, id, body),
+    query.dryRun
+      ? engine().review(caller, { approve: id }).then(permittedReview)
+      : engine().apply(caller, { approve: id }, body),
 })
 
 export const postRejection = operation({
@@ -46,7 +46,7 @@ export const postRejection = operation({
   summary: 'Turn down a request that you could approve',
   body: z.strictObject({ reason: noteSchema }),
   reply: requestSchema,
-  handle: ({ caller, body, id }) => closeRequest(caller, id, 'rejected', body.reason),
+  handle: ({ caller, body, id }) => engine().closeRequest(caller, id, 'rejected', body.reason),
 })
 
 export const postWithdrawal = operation({
@@ -54,5 +54,5 @@ export const postWithdrawal = operation({
   path: '/requests/{id}/withdraw',
   summary: 'Take back a request of your own',
   reply: requestSchema,
-  handle: ({ caller, id }) => closeRequest(caller, id, 'withdrawn'),
+  handle: ({ caller, id }) => engine().closeRequest(caller, id, 'withdrawn'),
 })

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { readCatalogue, toListing } from '@/lib/core/features/deploy/catalogue'
-import { readFacts } from '@/lib/engine/readers/kube/read-facts'
+import { engine } from '@/lib/server/engine'
 import { operation } from './operation'
 
 const listingSchema = z.object({
@@ -16,7 +16,7 @@ export const getTemplates = operation({
   summary: 'List the templates that this cluster can deploy',
   reply: z.object({ templates: z.array(listingSchema), unreadable: z.array(z.string()) }),
   async handle({ caller }) {
-    const { templates, faults } = await readFacts(caller, readCatalogue)
+    const { templates, faults } = await engine().read(caller, readCatalogue)
     return { templates: templates.map(toListing), unreadable: faults }
   },
 })

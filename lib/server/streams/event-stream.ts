@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
 import { isProblem, Problem } from '@/lib/core/model/problem'
 import type { Caller } from '@/lib/engine/caller'
-import { liveMetrics } from '@/lib/engine/readers/live/live-metrics'
+import { liveMetrics } from '@/lib/engine/runtime/metrics'
 import { onShutdown } from '@/lib/engine/runtime/shutdown'
 import { singleton } from '@/lib/engine/runtime/singleton'
 import { resolveCaller } from '@/lib/server/auth/caller'

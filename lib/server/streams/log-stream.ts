@@ -8,10 +8,10 @@ import { nameSchema, namespaceSchema, type Target, targetSchema } from '@/lib/co
 import type { Caller } from '@/lib/engine/caller'
 import { can } from '@/lib/engine/readers/kube/access'
 import { Subscription } from '@/lib/engine/readers/live/subscription'
-import { grantView } from '@/lib/engine/readers/live/view-feed'
 import { MergedLog } from '@/lib/engine/readers/logs/merged-log'
 import { singleton } from '@/lib/engine/runtime/singleton'
 import { flagSchema, operation } from '@/lib/server/api/operation'
+import { engine } from '@/lib/server/engine'
 import { eventStream, formatEvent, type Producer } from './event-stream'
 
 const SEND_EVERY_MS = 200
@@ -41,7 +41,7 @@ function produce(
   const reading = { caller, namespace: target.namespace, previous }
   const log = new MergedLog(reading, container)
   const sources = new Subscription(
-    async (latest) => grantView(latest, { type: 'view', name: 'logSources', target }),
+    async (latest) => engine().grant(latest, { type: 'view', name: 'logSources', target }),
     wake,
   )
   const ticker = setInterval(wake, SEND_EVERY_MS).unref()

@@ -5,17 +5,18 @@ import { isRecord } from '@/lib/core/model/pointer'
 import { parseInput, type Result } from '@/lib/core/model/problem'
 import type { Row } from '@/lib/core/model/row'
 import type { Caller } from '@/lib/engine/caller'
-import { grantTopic } from '@/lib/engine/readers/live/grants'
 import { combinedStatus } from '@/lib/engine/readers/live/source'
 import { readOnce, Subscription } from '@/lib/engine/readers/live/subscription'
+import type { Grant } from '@/lib/server/auth/oidc'
+import { engine } from '@/lib/server/engine'
 import { eventStream, formatEvent } from './event-stream'
 
 /** A page is sent with whatever has come by then; its stream brings the rest. */
 const FIRST_SCREEN_MS = 1200
 
 /** Parsed one by one, so that a bad namespace in a link fails only the part of the page that uses it. */
-function granter(topic: unknown): (caller: Caller) => ReturnType<typeof grantTopic> {
-  return async (caller) => grantTopic(caller, parseInput(topicSchema, topic))
+function granter(topic: unknown): (caller: Caller) => Promise<Grant> {
+  return async (caller) => engine().grant(caller, parseInput(topicSchema, topic))
 }
 
 function withoutLabels(row: object): object {

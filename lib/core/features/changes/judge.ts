@@ -1,16 +1,14 @@
 import { dequal } from 'dequal'
 import type { ChangeRecord, RecordStep } from '@/lib/core/model/change'
-import { type Facts, ifReadable } from '@/lib/core/model/facts'
+import { type Facts, ifReadable, isUnknown } from '@/lib/core/model/facts'
 import { isBookkeeping, writtenPath } from '@/lib/core/model/fields'
 import { kindOf } from '@/lib/core/model/kinds'
-import { type KubeObject, nameOf } from '@/lib/core/model/objects'
+import { type KubeObject, nameOf, type ObjectRef } from '@/lib/core/model/objects'
+import type { Check } from '@/lib/core/model/plan'
 import { dotted, pointer, pointerKeys, valueAt } from '@/lib/core/model/pointer'
-import { hasWritten } from '@/lib/core/model/progress'
 import { redact } from '@/lib/core/model/redact'
 import { readScale } from '@/lib/core/model/scale-subresource'
 import { judgeCheck } from './checks'
-
-export type Judgement = Pick<ChangeRecord, 'state' | 'message'>
 
 /** An operator's run or a large image can take minutes; after this long, silence is reported. */
 export const PATIENCE_MS = 5 * 60_000
@@ -31,20 +29,29 @@ function lastWriter(object: KubeObject, path: string): string {
   return manager ? (MANAGER_NAMES[manager] ?? `"${manager}"`) : 'Something'
 }
 
-function reversion(facts: Facts, step: RecordStep, onlyIfRestored: boolean): string | undefined {
-  const { object: ref, uid, fields, subresource } = step
+export interface Judgement extends Pick<ChangeRecord, 'state' | 'message'> {
+  /** It rests on a read that was refused or failed. */
+  unknown?: boolean
+}
+
+/** Undefined while the step's fields stand. */
+function findReversion(facts: Facts, step: RecordStep, onlyIfRestored: boolean): Judgement | undefined {
+  const { object: ref, uid, subresource } = step
+  const fields = step.fields.filter((field) => !isBookkeeping(field))
   if (step.verb !== 'patch' || step.transient) return undefined
   const read = facts.get(kindOf(ref), ref.namespace, ref.name)
   const live = ifReadable(read) ?? (subresource && read.gap === 'forbidden' ? readScale(facts, ref) : undefined)
-  if (read.gap === 'missing' || (live && live.metadata.uid !== uid)) {
-    return onlyIfRestored ? undefined : `${nameOf(ref)} was deleted.`
-  }
-  for (const field of live ? fields.filter((candidate) => !isBookkeeping(candidate)) : []) {
+  if (!live && isUnknown(read))
+    return { state: 'converging', unknown: true, message: `Trimtab cannot read ${nameOf(ref)}.` }
+  if (!live || live.metadata.uid !== uid)
+    return onlyIfRestored ? undefined : { state: 'reverted', message: `${nameOf(ref)} was deleted.` }
+  for (const field of fields) {
     const now = redact(ref.kind, valueAt(live, field.path), field.path)
     const restored = dequal(now, field.before)
     if (dequal(now, field.after) || (onlyIfRestored && !restored)) continue
     const value = typeof now === 'object' || now === undefined ? '' : ` to ${JSON.stringify(now)}`
-    return `${lastWriter(live!, field.path)} changed ${dotted(field.path)} of ${nameOf(ref)}${restored ? ' back' : ''}${value}.`
+    const message = `${lastWriter(live, field.path)} changed ${dotted(field.path)} of ${nameOf(ref)}${restored ? ' back' : ''}${value}.`
+    return { state: 'reverted', message }
   }
   return undefined
 }
@@ -52,42 +59,51 @@ function reversion(facts: Facts, step: RecordStep, onlyIfRestored: boolean): str
 /** Where a change whose steps are all written stands now. */
 export function judge(change: ChangeRecord, facts: Facts): Judgement {
   const done = change.state === 'done'
-  const reverted = change.steps.map((step) => reversion(facts, step, done)).find(Boolean)
-  if (reverted) return { state: 'reverted', message: reverted }
-  if (done) return { state: 'done' }
-  const verdicts = change.expect.map((check) => judgeCheck(facts, check, Date.parse(change.createdAt)))
+  const doubts = change.steps.flatMap((step) => findReversion(facts, step, done) ?? [])
+  const reverted = doubts.find(({ state }) => state === 'reverted')
+  if (reverted || done) return reverted ?? { state: 'done' }
+
+  const verdicts = change.expect.map((check) => judgeCheck(facts, check, change.plannedAt))
   const blocked = verdicts.filter(({ state }) => state === 'blocked')
   if (blocked.length > 0) return { state: 'blocked', message: blocked.map(({ message }) => message).join(' ') }
   const waiting = verdicts.find(({ state }) => state === 'waiting')
-  if (!waiting) return { state: 'done' }
-  const overdue = facts.now - (change.appliedAt ?? facts.now) > PATIENCE_MS
-  return overdue
-    ? { state: 'blocked', message: `It has not taken effect in ${PATIENCE_MS / 60_000} minutes. ${waiting.message}` }
-    : { state: 'converging', message: waiting.message }
+  const open = waiting ?? verdicts.find(({ state }) => state !== 'met') ?? doubts[0]
+  if (!open) return { state: 'done' }
+  const unknown = !waiting
+  if (facts.now - (change.appliedAt ?? facts.now) < PATIENCE_MS)
+    return { state: 'converging', message: open.message, unknown }
+  const verdict = unknown
+    ? 'It is not known whether it has taken effect.'
+    : `It has not taken effect in ${PATIENCE_MS / 60_000} minutes.`
+  return { state: 'blocked', message: `${verdict} ${open.message}`, unknown }
 }
 
-function claims({ steps, expect }: ChangeRecord): string[] {
+function objectKey({ kind, namespace, name }: ObjectRef): string {
+  return `${kind} ${namespace} ${name}`
+}
+
+function claimedBy(steps: RecordStep[], expect: Check[]): string[] {
   return [
     ...steps.flatMap(({ object, fields }) =>
-      fields.filter((field) => !isBookkeeping(field)).map(({ path }) => nameOf(object) + path),
+      fields.filter((field) => !isBookkeeping(field)).map(({ path }) => objectKey(object) + path),
     ),
-    ...steps.flatMap(({ verb, object }) => (verb === 'create' || verb === 'delete' ? nameOf(object) : [])),
+    ...steps.flatMap(({ verb, object }) => (verb === 'create' || verb === 'delete' ? objectKey(object) : [])),
     ...expect.flatMap((check) =>
-      check.type === 'rollout' && check.replicas !== undefined ? `pods of ${nameOf(check.object)}` : [],
+      check.type === 'rollout' && check.replicas !== undefined ? `pods of ${objectKey(check.object)}` : [],
     ),
   ]
 }
 
-/** A later change has taken over something that this one set or waits for. */
-export function supersedes(later: ChangeRecord, change: ChangeRecord): boolean {
-  const after =
-    later.createdAt > change.createdAt && later.cluster === change.cluster && later.namespace === change.namespace
-  if (!after || !hasWritten(later)) return false
-  const removed = later.steps.flatMap(({ verb, object }) => (verb === 'delete' ? nameOf(object) : []))
-  const taken = new Set(claims(later))
+/** Whether those steps of `other` that are in one of these states take over something that `change` set or waits for. */
+export function takesOver(other: ChangeRecord, change: ChangeRecord, ...states: RecordStep['state'][]): boolean {
+  const steps = other.steps.filter(({ verb, state }) => verb !== 'wait' && states.includes(state))
+  if (steps.length === 0 || other.id === change.id || other.cluster !== change.cluster) return false
+  if (other.intent.change === change.id) return true
+  if (!steps.some(({ object }) => change.steps.some((step) => step.object.namespace === object.namespace))) return false
+  const removed = steps.flatMap(({ verb, object }) => (verb === 'delete' ? objectKey(object) : []))
+  const taken = new Set(claimedBy(steps, other.expect))
   return (
-    later.intent.change === change.id ||
-    claims(change).some((claim) => taken.has(claim)) ||
-    change.steps.some(({ object }) => removed.includes(nameOf(object)))
+    claimedBy(change.steps, change.expect).some((claim) => taken.has(claim)) ||
+    change.steps.some(({ object }) => removed.includes(objectKey(object)))
   )
 }

@@ -1,7 +1,6 @@
 import { copyFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeAll, expect, test } from 'vitest'
-import { finishChange } from '@/lib/engine/changes/finish'
 import { openStore } from '@/lib/engine/store/store'
 import { changeSettings, scratchFolder } from '@/test/caller'
 import { portalFor, targetOf } from '@/test/changes'
@@ -159,7 +158,7 @@ test.concurrent.each(['finished', 'undone'])('a deploy that fails halfway can be
   const change = await flaky.apply(deploy(ns, { env: { TOKEN: VALUE } }))
   expect(change).toMatchObject({ state: 'failed', steps: [{ state: 'done' }, { state: 'pending' }] })
   expect(await records()).not.toContain(VALUE)
-  if (ending === 'finished') await flaky.reaches(await finishChange(flaky.caller, change.id, {}))
+  if (ending === 'finished') await flaky.reaches(await flaky.engine.apply(flaky.caller, { finish: change.id }, {}))
   else await flaky.undo(change)
   for (const type of [DEPLOYMENT, SERVICE])
     expect(await cluster.list(type, ns)).toHaveLength(ending === 'finished' ? 1 : 0)

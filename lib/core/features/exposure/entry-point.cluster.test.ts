@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest'
 import { intentSchema } from '@/lib/core/registry'
-import { reviewIntent } from '@/lib/engine/changes/review-intent'
 import { portalFor, targetOf } from '@/test/changes'
 import { connect, deployment, eventually, HTTP_ROUTE, manifest, ROUTE, SECRET, service } from '@/test/cluster'
 import {
@@ -97,7 +96,7 @@ describe.concurrent('entry-point', () => {
       convert(old, 'None'),
       convert(old, 'Route', { termination: 'none' }),
     ]) {
-      const { review, prepared } = await reviewIntent(portal.caller, intentSchema.parse(intent))
+      const { review, prepared } = await portal.engine.review(portal.caller, { intent: intentSchema.parse(intent) })
       expect(leaksKey([review, prepared.undo, prepared.expect, prepared.recordSteps])).toBe(false)
     }
   })
@@ -105,7 +104,9 @@ describe.concurrent('entry-point', () => {
   it.for([1, 2])('finishes a change that stopped after %i of its steps, and undoes all of it', async (done) => {
     const ns = await shop()
     const old = await cluster.create(secured('Route', ns))
-    const { review, prepared } = await reviewIntent(portal.caller, intentSchema.parse(convert(old, 'Ingress')))
+    const { review, prepared } = await portal.engine.review(portal.caller, {
+      intent: intentSchema.parse(convert(old, 'Ingress')),
+    })
     expect(stepFunction(review)).toEqual(['create Secret shop-tls', 'create Ingress shop', 'delete Route shop'])
     for (const step of prepared.steps.slice(0, done)) await cluster.create((step as any).object)
 

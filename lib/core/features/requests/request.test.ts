@@ -18,16 +18,17 @@ test('expires on time, and then holds no sealed values', () => {
 })
 
 test('an approval whose process died is settled by the history', () => {
+  const change = { id: `${record.id}-r`, user: 'oidc:developer', createdAt: '2026-03-02T10:00:01Z' }
   const held = {
     ...record,
     state: 'approving',
     decidedBy: 'oidc:developer',
     decidedAt: '2026-03-02T10:00:00Z',
   } as const
-  expect(settleRequest(held, at('2026-03-02T10:00:30Z')).state).toBe('approving')
-  expect(settleRequest(held, at('2026-03-02T10:05:00Z'))).toMatchObject({ state: 'pending', decidedBy: undefined })
+  expect(settleRequest(held, at('2026-03-02T10:00:10Z')).state).toBe('approving')
+  expect(settleRequest(held, at('2026-03-02T10:00:20Z'))).toMatchObject({ state: 'pending', decidedBy: undefined })
   expect(settleRequest(held, at('2026-04-01T00:00:00Z')).state).toBe('expired')
-  expect(settleRequest(held, at('2026-04-01T00:00:00Z'), true)).toMatchObject({
+  expect(settleRequest(held, at('2026-04-01T00:00:00Z'), change)).toMatchObject({
     state: 'approved',
     change: `${record.id}-r`,
   })

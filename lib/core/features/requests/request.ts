@@ -1,10 +1,12 @@
 import { z } from 'zod'
+import type { Change } from '@/lib/core/model/change'
+import { CHANGE_STATES } from '@/lib/core/model/progress'
 import { refSchema } from '@/lib/core/model/review'
 
 export const REQUEST_FORMAT = 1
 export const REQUEST_DAYS = 7
-/** An approval that has recorded no change in this time has lost its process, and the request is open again. */
-const APPROVAL_MS = 3 * 60_000
+/** Only earlier releases store `approving`. With no change recorded in this time, the request is open again. */
+const APPROVAL_MS = 15_000
 
 const REASON_RULE = 'Say why, in up to 1,000 characters, for whoever will approve it.'
 export const reasonSchema = z.string(REASON_RULE).trim().min(1, REASON_RULE).max(1000, REASON_RULE)
@@ -30,7 +32,14 @@ const commonSchema = z.object({
 })
 
 /** A request as routes and pages show it to one caller. */
-export const requestSchema = commonSchema.extend({ mayDecide: z.boolean(), mayWithdraw: z.boolean() })
+export const requestSchema = commonSchema.extend({
+  mayDecide: z.boolean(),
+  mayWithdraw: z.boolean(),
+  outcome: z
+    .object({ state: z.enum(CHANGE_STATES), message: z.string().optional() })
+    .optional()
+    .describe('Where its change stands.'),
+})
 
 const accessSchema = z.object({
   verb: z.enum(['get', 'list', 'watch', 'create', 'update', 'patch', 'delete']),
@@ -59,13 +68,26 @@ export function approvedChangeId({ id }: Pick<RequestRecord, 'id'>): string {
   return `${id}-r`
 }
 
-/** The record with what time has done to it. `applied` says whether its change is in the history. */
-export function settleRequest(record: RequestRecord, now: number, applied = false): RequestRecord {
+/** The record with what time and the history have done to it. A request whose change is recorded is approved. */
+export function settleRequest(
+  record: RequestRecord,
+  now: number,
+  change?: Pick<Change, 'id' | 'user' | 'createdAt'>,
+): RequestRecord {
+  if (record.state !== 'pending' && record.state !== 'approving') return record
+  if (change) {
+    return {
+      ...record,
+      state: 'approved',
+      decidedBy: change.user,
+      decidedAt: change.createdAt,
+      change: change.id,
+      sealedIntent: undefined,
+    }
+  }
   if (record.state === 'approving') {
-    if (applied) return { ...record, state: 'approved', change: approvedChangeId(record), sealedIntent: undefined }
     if (now - Date.parse(record.decidedAt ?? record.createdAt) < APPROVAL_MS) return record
     return settleRequest({ ...record, state: 'pending', decidedBy: undefined, decidedAt: undefined }, now)
   }
-  const expired = record.state === 'pending' && now >= Date.parse(record.expiresAt)
-  return expired ? { ...record, state: 'expired', sealedIntent: undefined } : record
+  return now >= Date.parse(record.expiresAt) ? { ...record, state: 'expired', sealedIntent: undefined } : record
 }

@@ -5,7 +5,7 @@ import type { Caller } from '@/lib/engine/caller'
 import { expiringCache } from '@/lib/engine/runtime/expiring-cache'
 import { settings } from '@/lib/engine/runtime/settings'
 import { can } from './access'
-import { listAll, METADATA_ONLY } from './list'
+import { listAll, METADATA_ONLY } from './list-and-watch'
 import { httpStatusOf } from './request'
 
 const LIST_TTL_MS = 10_000

@@ -1,12 +1,10 @@
 import type { Facts, Read, Selectors } from '@/lib/core/model/facts'
 import type { Access, Kind, Resource } from '@/lib/core/model/kinds'
 import type { KubeObject } from '@/lib/core/model/objects'
-import { OWNERS, TEMPLATES } from '@/lib/core/registry'
 import type { Caller } from '@/lib/engine/caller'
-import { ownTemplates } from '@/lib/engine/readers/files/template-folder'
 import { can } from './access'
 import { discover, findResource, resourcePath } from './discovery'
-import { listAll } from './list'
+import { listAll } from './list-and-watch'
 import { httpStatusOf, request } from './request'
 
 interface ObjectsRequest extends Selectors {
@@ -33,8 +31,8 @@ export async function getObject(caller: Caller, path: string, subresource?: stri
   return body
 }
 
-async function fetchObjects(caller: Caller, need: ObjectsRequest): Promise<unknown> {
-  const { resource, namespace, name, subresource, labelSelector, fieldSelector } = need
+async function fetchObjects(caller: Caller, asked: ObjectsRequest): Promise<unknown> {
+  const { resource, namespace, name, subresource, labelSelector, fieldSelector } = asked
   const path = resourcePath(resource, namespace, name, subresource)
   if (name !== undefined) return getObject(caller, path, subresource)
   const items = await listAll<KubeObject>(caller, { path, query: { labelSelector, fieldSelector } })
@@ -47,38 +45,55 @@ async function fetchPath(caller: Caller, target: string): Promise<unknown> {
   return (await request(caller, { ...call, accept: 'application/json, */*' })).body
 }
 
-export async function fetchFact(caller: Caller, need: FactRequest): Promise<Read<unknown> | boolean> {
-  if (need.type === 'access') return can(caller, need.access)
+export async function fetchFact(caller: Caller, asked: FactRequest): Promise<Read<unknown> | boolean> {
+  if (asked.type === 'access') return can(caller, asked.access)
   try {
-    return { value: await (need.type === 'path' ? fetchPath(caller, need.path) : fetchObjects(caller, need)) }
+    return { value: await (asked.type === 'path' ? fetchPath(caller, asked.path) : fetchObjects(caller, asked)) }
   } catch (error) {
     const status = httpStatusOf(error)
     if (status === 403) return { gap: 'forbidden' }
-    if (status === 404) return { gap: need.type === 'objects' && need.name ? 'missing' : 'not-served' }
-    if (need.type === 'path' && status !== 401) return { gap: 'unavailable' }
+    if (status === 404) return { gap: asked.type === 'objects' && asked.name ? 'missing' : 'not-served' }
+    if (asked.type === 'path' && status !== 401) return { gap: 'unavailable' }
     throw error
   }
 }
 
-/** FactCache by need. Pass the same one again to reuse them; afterwards it holds just what the work read. */
-export type FactCache = Map<string, { need: FactRequest; answer: unknown; at: number }>
+/** Pass the same one again to reuse its answers; afterwards it holds just what the work read. */
+export type FactCache = Map<string, { request: FactRequest; answer: unknown; at: number }>
 
 const MAX_ROUNDS = 40
 const NOT_YET: Read<never> = { gap: 'unavailable' }
 
+/** What planners know besides the cluster. */
+export type Knowledge = Pick<Facts, 'owners' | 'templates'>
+
+export interface ReadOptions {
+  cache?: FactCache
+  now?: number
+  /** With this, a read that fails is an `unavailable` gap instead of an error. */
+  onFailure?(error: unknown): void
+}
+
 /** Runs a pure function on the cluster as the caller sees it, fetching what it reads as it asks. */
 export async function readFacts<T>(
+  known: Knowledge,
   caller: Caller,
   work: (facts: Facts) => T,
-  answers: FactCache = new Map(),
+  { cache = new Map(), now, onFailure }: ReadOptions = {},
 ): Promise<T> {
   const { minor, resources } = await discover(caller)
+  const fetch = (request: FactRequest): Promise<unknown> =>
+    fetchFact(caller, request).catch((error: unknown) => {
+      if (!onFailure || request.type === 'access') throw error
+      onFailure(error)
+      return NOT_YET
+    })
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const asked = new Map<string, FactRequest>()
-    const look = <Answer>(need: FactRequest, meanwhile: Answer): Answer => {
-      const key = JSON.stringify(need)
-      asked.set(key, need)
-      return answers.has(key) ? (answers.get(key)!.answer as Answer) : meanwhile
+    const look = <Answer>(request: FactRequest, meanwhile: Answer): Answer => {
+      const key = JSON.stringify(request)
+      asked.set(key, request)
+      return cache.has(key) ? (cache.get(key)!.answer as Answer) : meanwhile
     }
     const read = (
       kind: Kind,
@@ -89,7 +104,8 @@ export async function readFacts<T>(
       return resource ? look({ type: 'objects', resource, namespace, ...rest }, NOT_YET) : { gap: 'not-served' }
     }
     const facts: Facts = {
-      now: Date.now(),
+      ...known,
+      now: now ?? Date.now(),
       minor,
       resources,
       resource: (kind) => findResource(resources, kind),
@@ -98,30 +114,23 @@ export async function readFacts<T>(
       list: (kind, namespace, selectors = {}) => read(kind, namespace, selectors),
       path: (path) => look({ type: 'path', path }, NOT_YET),
       can: (access) => look({ type: 'access', access }, true),
-      owners: OWNERS,
-      templates() {
-        const { templates, faults } = ownTemplates()
-        return { templates: [...TEMPLATES, ...templates], faults }
-      },
     }
 
-    let finish: () => T
+    let outcome: { value: T } | { error: unknown }
     try {
-      const value = work(facts)
-      finish = () => value
+      outcome = { value: work(facts) }
     } catch (error) {
-      finish = () => {
-        throw error
-      }
+      outcome = { error }
     }
-    const unanswered = [...asked].filter(([key]) => !answers.has(key))
+    const unanswered = [...asked].filter(([key]) => !cache.has(key))
     if (unanswered.length === 0) {
-      for (const key of answers.keys()) if (!asked.has(key)) answers.delete(key)
-      return finish()
+      for (const key of cache.keys()) if (!asked.has(key)) cache.delete(key)
+      if ('error' in outcome) throw outcome.error
+      return outcome.value
     }
     const at = Date.now()
     await Promise.all(
-      unanswered.map(async ([key, need]) => answers.set(key, { need, at, answer: await fetchFact(caller, need) })),
+      unanswered.map(async ([key, request]) => cache.set(key, { request, at, answer: await fetch(request) })),
     )
   }
   throw new Error('The plan kept asking for more objects.')

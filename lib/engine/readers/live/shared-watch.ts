@@ -8,10 +8,16 @@ import { errorMessage, isProblem, Problem } from '@/lib/core/model/problem'
 import type { Row } from '@/lib/core/model/row'
 import type { Caller } from '@/lib/engine/caller'
 import { discover, findResource, resourcePath } from '@/lib/engine/readers/kube/discovery'
+import {
+  type Collection,
+  isBehind,
+  listPages,
+  type WatchEvent,
+  watchOnce,
+} from '@/lib/engine/readers/kube/list-and-watch'
 import { httpStatusOf, retryAfterOf } from '@/lib/engine/readers/kube/request'
 import { log } from '@/lib/engine/runtime/log'
-import { liveMetrics } from './live-metrics'
-import { type Collection, isBehind, listPages, type WatchEvent, watchOnce } from './upstream'
+import { liveMetrics } from '@/lib/engine/runtime/metrics'
 
 export interface WatchListener<R> {
   /** The same row twice means that the object changed in a way that its row does not show. */
@@ -48,6 +54,7 @@ export class SharedWatch<R extends Row = Row> {
     readonly kind: Kind,
     readonly namespace: string | undefined,
     private readonly project: (object: KubeObject) => R,
+    private readonly labelSelector?: string,
   ) {
     liveMetrics.watches.inc({ kind: kind.kind })
     void this.run()
@@ -69,7 +76,12 @@ export class SharedWatch<R extends Row = Row> {
       try {
         const resource = findResource((await discover(this.watcher)).resources, this.kind)
         if (!resource) throw new Problem(404, 'not-served', `This cluster does not serve ${this.kind.kind}.`)
-        const collection = { caller: this.watcher, path: resourcePath(resource, this.namespace), signal }
+        const collection = {
+          caller: this.watcher,
+          path: resourcePath(resource, this.namespace),
+          query: { labelSelector: this.labelSelector },
+          signal,
+        }
         if (doubt && this.version && (await isBehind(collection, this.version))) this.version = undefined
         if (!this.version) await this.list(collection, resource)
         doubt = !(await this.watch(collection))

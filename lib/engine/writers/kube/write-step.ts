@@ -6,7 +6,7 @@ import { notKept } from '@/lib/core/model/kept'
 import { type KubeObject, nameOf, refOf } from '@/lib/core/model/objects'
 import type { PatchStep, WriteStep } from '@/lib/core/model/plan'
 import { dotted, valueAt } from '@/lib/core/model/pointer'
-import { isProblem, Problem } from '@/lib/core/model/problem'
+import { isUnreachable, Problem } from '@/lib/core/model/problem'
 import { redact, redactField } from '@/lib/core/model/redact'
 import type { Caller } from '@/lib/engine/caller'
 import { httpStatusOf } from '@/lib/engine/readers/kube/request'
@@ -50,10 +50,6 @@ function rebased(step: PatchStep, live: KubeObject | undefined, first: boolean):
   if (moved && (first || !step.transient))
     throw new Problem(409, 'review-changed', `Someone changed ${dotted(moved)} of ${name} just now. Review it again.`)
   return { ...step, object: live }
-}
-
-export function isUnreachable(error: unknown): boolean {
-  return isProblem(error) && error.status === 503
 }
 
 /**

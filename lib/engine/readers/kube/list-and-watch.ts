@@ -1,7 +1,7 @@
 import type { KubeObject } from '@/lib/core/model/objects'
 import type { Caller } from '@/lib/engine/caller'
-import { METADATA_ONLY } from '@/lib/engine/readers/kube/list'
-import { request, stream } from '@/lib/engine/readers/kube/request'
+import { request, stream } from './request'
+import type { KubeCall } from './send'
 
 /** A frozen connection looks like a quiet cluster. A short watch must end on time, so silence gives it away. */
 const WATCH_SECONDS = 10
@@ -11,30 +11,41 @@ const CONNECT_MS = 8000
 const FIRST_PAGE = 200
 const PAGE = 1000
 
-export interface Collection {
+/** Asks for only each item's metadata. */
+export const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1, application/json'
+
+export interface Collection extends Pick<KubeCall, 'path' | 'query' | 'accept' | 'signal'> {
   caller: Caller
-  path: string
-  signal: AbortSignal
 }
 
-export interface Page {
-  items: KubeObject[] | null
+export interface Page<T = KubeObject> {
+  items: T[] | null
   metadata: { resourceVersion: string; continue?: string; remainingItemCount?: number }
+}
+
+export async function* listPages<T = KubeObject>(
+  { caller, ...call }: Collection,
+  first = FIRST_PAGE,
+): AsyncGenerator<Page<T>> {
+  let next: string | undefined
+  do {
+    const query = { ...call.query, limit: next ? PAGE : first, continue: next }
+    const timeoutMs = query.limit === PAGE ? 30_000 : SILENCE_MS
+    const { body } = await request<Page<T>>(caller, { ...call, query, timeoutMs })
+    yield body
+    next = body.metadata.continue
+  } while (next)
+}
+
+export async function listAll<T>(caller: Caller, call: Omit<Collection, 'caller'>): Promise<T[]> {
+  const all: T[] = []
+  for await (const { items } of listPages<T>({ caller, ...call }, PAGE)) all.push(...(items ?? []))
+  return all
 }
 
 export type WatchEvent =
   | { type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK'; object: KubeObject }
   | { type: 'ERROR'; object: { code?: number; message?: string } }
-
-export async function* listPages({ caller, path, signal }: Collection): AsyncGenerator<Page> {
-  let next: string | undefined
-  do {
-    const query = { limit: next ? PAGE : FIRST_PAGE, continue: next }
-    const { body } = await request<Page>(caller, { path, query, signal, timeoutMs: next ? 30_000 : SILENCE_MS })
-    yield body
-    next = body.metadata.continue
-  } while (next)
-}
 
 /** A cluster restored from a backup is behind us, and answers a watch from its future with silence. */
 export async function isBehind({ caller, path, signal }: Collection, version: string): Promise<boolean> {
@@ -50,11 +61,11 @@ export async function isBehind({ caller, path, signal }: Collection, version: st
 
 /** One watch request, to its clean end. Throws if it breaks or falls silent. */
 export async function watchOnce(
-  { caller, path, signal }: Collection,
+  { caller, path, signal, query: selectors }: Collection,
   resourceVersion: string,
   on: { open(): void; event(event: WatchEvent): void },
 ): Promise<void> {
-  const query = { watch: true, resourceVersion, allowWatchBookmarks: true, timeoutSeconds: WATCH_SECONDS }
+  const query = { ...selectors, watch: true, resourceVersion, allowWatchBookmarks: true, timeoutSeconds: WATCH_SECONDS }
   const body = await stream(caller, { path, query, signal, timeoutMs: CONNECT_MS })
   const silence = setTimeout(() => body.destroy(new Error('The connection to the cluster fell silent.')), SILENCE_MS)
   try {

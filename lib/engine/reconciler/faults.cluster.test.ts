@@ -5,9 +5,6 @@ import { changeSettings, scratchFolder } from '@/test/caller'
 import { portalFor, targetOf } from '@/test/changes'
 import { connect, deployment, eventually } from '@/test/cluster'
 import { startProxy } from '@/test/proxy'
-import { finishChange } from './finish'
-import { getChange, listChanges } from './history'
-import { sweepChanges } from './upkeep'
 
 const cluster = connect()
 const proxy = await startProxy(cluster.kubeconfig)
@@ -51,7 +48,9 @@ describe.concurrent('a write', () => {
     proxy.before(writeTo('raced'), () => cluster.patch(shop, { spec: { replicas: 2 } }))
     await expect(portal.apply(scale(shop, 1))).rejects.toMatchObject({ status: 409, code: 'review-changed' })
     expect(await replicasOf(shop)).toBe(2)
-    expect((await listChanges(portal.caller, ({ subject }) => subject.name === 'raced')).changes).toEqual([])
+    expect((await portal.engine.listChanges(portal.caller, ({ subject }) => subject.name === 'raced')).changes).toEqual(
+      [],
+    )
   })
 
   it('never lands on another object of the same name', async () => {
@@ -79,7 +78,7 @@ describe.concurrent('a write', () => {
     const change = await portal.apply(scale(shop, 1))
     expect(change).toMatchObject({ state: 'interrupted', message: expect.stringContaining('not known whether') })
     lift()
-    await portal.reaches(await finishChange(portal.caller, change.id, {}))
+    await portal.reaches(await portal.engine.apply(portal.caller, { finish: change.id }, {}))
     expect(proxy.requests.filter(writeTo('unsure'))).toHaveLength(1)
   })
 })
@@ -100,20 +99,20 @@ describe('the state folder', () => {
     const stateDir = scratchFolder()
     const restore = changeSettings({ stateDir })
     const change = await portal.change(scale(await app('kept'), 1))
-    const odd = { damaged: '{"format": 1, "id', newer: '{"format": 2, "id": "newer"}' }
+    const odd = { damaged: '{"format": 1, "id', newer: '{"format": 99, "id": "newer"}' }
     const fileOf = (id) => join(stateDir, 'changes', `${id}.json`)
     for (const [id, text] of Object.entries(odd)) writeFileSync(fileOf(id), text)
 
-    const { changes, faults } = await listChanges(portal.caller)
+    const { changes, faults } = await portal.engine.listChanges(portal.caller)
     expect(changes.map(({ id }) => id)).toEqual([change.id])
     expect(faults.sort()).toEqual([
       expect.stringMatching(/damaged is damaged/),
-      expect.stringMatching(/newer has format 2/),
+      expect.stringMatching(/newer has format 99/),
     ])
-    await expect(getChange(portal.caller, 'newer')).rejects.toMatchObject({ status: 409 })
+    await expect(portal.engine.getChange(portal.caller, 'newer')).rejects.toMatchObject({ status: 409 })
 
-    await sweepChanges(Date.now() + 366 * 86_400_000)
-    await eventually(async () => (await listChanges(portal.caller)).changes.length === 0)
+    await portal.engine.prune(Date.now() + 366 * 86_400_000)
+    await eventually(async () => (await portal.engine.listChanges(portal.caller)).changes.length === 0)
     for (const [id, text] of Object.entries(odd)) expect(readFileSync(fileOf(id), 'utf8')).toBe(text)
     restore()
   })

@@ -10,12 +10,11 @@ import { Problem } from '@/lib/core/model/problem'
 import { type Consent, type Review, reviewStepSchema } from '@/lib/core/model/review'
 import { findIntent, type Intent, type PlannedIntent } from '@/lib/core/registry'
 import type { Caller } from '@/lib/engine/caller'
+import { type EngineContext, READ_ONLY } from '@/lib/engine/context'
 import { readFacts } from '@/lib/engine/readers/kube/read-facts'
-import { settings } from '@/lib/engine/runtime/settings'
-import { dryRun, tryOut } from '@/lib/engine/writers/kube/dry-run'
-import { getChange } from './history'
-
-export const READ_ONLY = 'Trimtab was started with --read-only, so it changes nothing.'
+import { tryOut } from '@/lib/engine/writers/kube/dry-run'
+import { writerFor } from '@/lib/engine/writers/writer'
+import { openChange } from './history'
 
 /** A review, and the plan behind it. The plan holds secrets, so it never leaves the server. */
 export interface Reviewed {
@@ -23,25 +22,32 @@ export interface Reviewed {
   prepared: Prepared
 }
 
-async function plannerFor(caller: Caller, intent: Intent): Promise<(facts: Facts) => Plan> {
-  if (intent.type !== 'undo') return (facts) => findIntent(intent.type).plan(intent, facts)
-  const change = await getChange(caller, intent.change)
-  return (facts) =>
-    planUndo(change, facts, (type, memo) => findIntent(type as PlannedIntent['type']).undo!(memo, facts))
-}
-
-/** Gathers, plans and dry-runs. Someone who may not apply it gets the review unverified, with `denied`. */
-export async function reviewPlan(caller: Caller, planner: (facts: Facts) => Plan): Promise<Reviewed> {
-  const planned = await readFacts(caller, (facts) => prepare(facts, planner(facts)))
+/** Reads, plans and dry-runs. Someone who may not apply it gets the review unverified, with `denied`. */
+export async function reviewPlan(
+  context: EngineContext,
+  caller: Caller,
+  planner: (facts: Facts) => Plan,
+): Promise<Reviewed> {
+  const planned = await readFacts(context.known(), caller, (facts) => {
+    const prepared = prepare(facts, planner(facts))
+    const denials = Object.values(context.writers).map((writer) => {
+      const own = prepared.steps.filter(
+        (_, index) => writerFor(context.writers, prepared.recordSteps[index]!) === writer,
+      )
+      return writer.authorize(facts, own.filter(isWrite))
+    })
+    return { ...prepared, denied: denials.find(Boolean) }
+  })
   const { summary, owners, steps, effects = [], trials = [], undo, details, denied } = planned
   const tried = steps.filter(isWrite).filter((step) => !denied && !step.unverifiable)
   const answers = await Promise.all([
-    ...tried.map((step) => dryRun(caller, step)),
+    ...tried.map((step) => writerFor(context.writers, planned.recordSteps[steps.indexOf(step)]!).preview(caller, step)),
     ...(denied ? [] : trials).map((object) => tryOut(caller, object)),
   ])
   const warnings = distinctWarnings([...planned.warnings, ...answers.flat()])
   const recordSteps = planned.recordSteps.map((step, index) => ({
     ...step,
+    until: steps[index]?.verb === 'wait' ? steps[index].until : undefined,
     verified: tried.some((other) => other === steps[index]),
   }))
   const prepared = { ...planned, recordSteps }
@@ -56,17 +62,17 @@ export async function reviewPlan(caller: Caller, planner: (facts: Facts) => Plan
     whyNotUndoable: undo.by === 'nothing' ? undo.why : undefined,
     reviewHash: hash('sha256', agreedTerms(prepared, warnings)).slice(0, 32),
     details,
-    denied: denied ?? (settings().readOnly ? READ_ONLY : undefined),
+    denied: denied ?? (context.readOnly ? READ_ONLY : undefined),
   }
   return { review, prepared }
 }
 
-export async function reviewIntent(caller: Caller, intent: Intent): Promise<Reviewed> {
-  return reviewPlan(caller, await plannerFor(caller, intent))
-}
-
-export function checkWritable(): void {
-  if (settings().readOnly) throw new Problem(403, 'read-only', READ_ONLY)
+export async function reviewIntent(context: EngineContext, caller: Caller, intent: Intent): Promise<Reviewed> {
+  if (intent.type !== 'undo') return reviewPlan(context, caller, (facts) => findIntent(intent.type).plan(intent, facts))
+  const { record } = await openChange(context, caller, intent.change)
+  return reviewPlan(context, caller, (facts) =>
+    planUndo(record, facts, (type, memo) => findIntent(type as PlannedIntent['type']).undo!(memo, facts)),
+  )
 }
 
 export function checkPermitted({ prepared }: Reviewed): void {
@@ -75,7 +81,6 @@ export function checkPermitted({ prepared }: Reviewed): void {
 
 /** Throws unless the caller may make this change, saw this very review, and consents to all that it warns of. */
 export function checkConsent(reviewed: Reviewed, { accept = [], reviewHash }: Consent): void {
-  checkWritable()
   checkPermitted(reviewed)
   const { review } = reviewed
   if (reviewHash !== undefined && reviewHash !== review.reviewHash) {

@@ -1,0 +1,116 @@
+import { dequal } from 'dequal'
+import { type ChangeRecord, FOLLOW_MS, type RecordStep } from '@/lib/core/model/change'
+import type { Facts } from '@/lib/core/model/facts'
+import { nameOf } from '@/lib/core/model/objects'
+import { judgeCheck } from './checks'
+import { judge, PATIENCE_MS, takesOver } from './judge'
+
+/** A done change is still watched for an owner that puts the old value back. Argo CD backs off for up to 300 s. */
+const AFTERMATH_MS = 30_000
+const CONTESTED_AFTERMATH_MS = 330_000
+/** A runner that has shown no life for this long has lost its change. */
+export const LEASE_MS = 15_000
+
+/** The cluster, and what this process knows of the change. */
+export interface ChangeFacts extends Facts {
+  /** This process has the steps, and the credentials to write them. Neither is ever stored. */
+  canWrite: boolean
+  /** The record's runner is known to have ended. */
+  runnerGone: boolean
+  /** The other changes that were planned or written since this one was planned. */
+  others(): ChangeRecord[]
+}
+
+export type Next =
+  /** `unknown`: these fields only say that something could not be read. */
+  | { do: 'update'; fields: Partial<ChangeRecord>; unknown?: boolean }
+  | { do: 'write'; index: number }
+  /** For a change to anything that was read, or at the latest until then. */
+  | { do: 'wait'; until: number }
+  | { do: 'end' }
+
+export const INTERRUPTED = {
+  state: 'interrupted',
+  message: 'Trimtab stopped while applying this. Finish it, or undo what was written.',
+  runner: undefined,
+} as const
+
+/** Whether the reconciler has anything left to do for it. */
+export function isActive({ state, followUntil = 0 }: ChangeRecord, now: number): boolean {
+  return state === 'applying' || state === 'converging' || followUntil > now
+}
+
+export function leaseEnd({ runner }: ChangeRecord): number {
+  return runner ? runner.beat + LEASE_MS : 0
+}
+
+export function withStep(
+  { steps }: ChangeRecord,
+  index: number,
+  fields: Partial<RecordStep>,
+): Pick<ChangeRecord, 'steps'> {
+  return { steps: steps.with(index, { ...steps[index]!, ...fields }) }
+}
+
+/** How a change ends when a step cannot go on. A step that is still `started` may have been written. */
+export function stopped({ steps }: ChangeRecord, why: string): Partial<ChangeRecord> {
+  const unsure = steps.find(({ state, verb }) => state === 'started' && verb !== 'wait')
+  const message = `${why}${unsure ? ` It is not known whether ${nameOf(unsure.object)} was written.` : ''}`
+  return { state: unsure ? 'interrupted' : 'failed', message, runner: undefined }
+}
+
+function update(fields: Partial<ChangeRecord>, unknown?: boolean): Next {
+  return { do: 'update', fields, unknown }
+}
+
+function nextStep(record: ChangeRecord, facts: ChangeFacts, now: number): Next {
+  const index = record.steps.findIndex(({ state }) => state !== 'done')
+  const step = record.steps[index]
+  if (!step) {
+    const written = { message: undefined, sealedIntent: undefined, appliedAt: now, followUntil: now + FOLLOW_MS }
+    return update({ state: 'converging', ...written })
+  }
+  // The record says so before the cluster is written, so that a crash leaves a doubt and never a secret write.
+  if (step.state === 'pending')
+    return update(withStep(record, index, { state: 'started', waitingSince: step.until && now }))
+  if (!step.until) return { do: 'write', index }
+
+  const since = step.waitingSince ?? now
+  const { state, message } = judgeCheck(facts, step.until, since)
+  if (state === 'met') return update(withStep(record, index, { state: 'done' }))
+  if (now >= since + PATIENCE_MS) return update(stopped(record, `The rest was not written. ${message}`))
+  return message === record.message ? { do: 'wait', until: since + PATIENCE_MS } : update({ message })
+}
+
+function nextLook(record: ChangeRecord, facts: ChangeFacts, now: number): Next {
+  const { unknown, state, message } = judge(record, facts)
+  const ended = { runner: undefined, followUntil: undefined }
+  if (state !== 'done') {
+    // A change is recorded before it writes, so its write is never taken for a stranger's.
+    const others = facts.others().filter(({ plannedAt }) => state === 'reverted' || plannedAt > record.plannedAt)
+    const unsure = others.filter((other) => takesOver(other, record, 'started'))
+    // One that is in flight may yet be refused.
+    const racing = unsure.find((other) => other.state === 'applying' && leaseEnd(other) > now)
+    const later =
+      others.find((other) => takesOver(other, record, 'done')) ?? (!racing && state === 'reverted' && unsure[0])
+    if (later && record.state === 'done') return update(ended)
+    if (later)
+      return update({ ...ended, state: 'superseded', message: `${later.user} followed it with: ${later.summary}` })
+    if (racing) return { do: 'wait', until: leaseEnd(racing) }
+    if (state === 'reverted') return update({ ...ended, state, message })
+  } else if (record.state !== 'done') {
+    const contested = record.warnings.some(({ needsConsent }) => needsConsent)
+    return update({ state, message, followUntil: now + (contested ? CONTESTED_AFTERMATH_MS : AFTERMATH_MS) })
+  }
+  if (!dequal([state, message], [record.state, record.message])) return update({ state, message }, unknown)
+  const patience = (record.appliedAt ?? now) + PATIENCE_MS
+  return { do: 'wait', until: state !== 'done' && patience > now ? patience : (record.followUntil ?? patience) }
+}
+
+/** What to do next for a change. Applying, following and taking over are all this one rule, asked again. */
+export function next(record: ChangeRecord, facts: ChangeFacts, now: number): Next {
+  if (!isActive(record, now)) return { do: 'end' }
+  if (record.state !== 'applying') return nextLook(record, facts, now)
+  if (facts.canWrite) return nextStep(record, facts, now)
+  return facts.runnerGone || now >= leaseEnd(record) ? update(INTERRUPTED) : { do: 'wait', until: leaseEnd(record) }
+}

@@ -1,0 +1,115 @@
+import { type ChangeRequest, requestRecordSchema } from '@/lib/core/features/requests/request'
+import type { Topic } from '@/lib/core/live/topics'
+import {
+  type Change,
+  CHANGE_MIGRATIONS,
+  type ChangeRecord,
+  changeRecordSchema,
+  publicChange,
+} from '@/lib/core/model/change'
+import type { Facts } from '@/lib/core/model/facts'
+import type { Consent } from '@/lib/core/model/review'
+import { type Intent, OWNERS, TEMPLATES } from '@/lib/core/registry'
+import { applyIntent, finishChange, reviewFinish } from '@/lib/engine/changes/apply'
+import { listChanges, openChange, removeOldChanges } from '@/lib/engine/changes/history'
+import { type Reviewed, reviewIntent } from '@/lib/engine/changes/review'
+import { type Knowledge, readFacts } from '@/lib/engine/readers/kube/read-facts'
+import type { Grant } from '@/lib/engine/readers/live/feed'
+import { Reconciler } from '@/lib/engine/reconciler/reconciler'
+import { approveRequest, closeRequest, reviewRequest } from '@/lib/engine/requests/decide'
+import { listRequests, removeOldRequests } from '@/lib/engine/requests/list'
+import { makeRequest } from '@/lib/engine/requests/make-request'
+import { log } from '@/lib/engine/runtime/log'
+import { type Clock, Loop, systemClock } from '@/lib/engine/runtime/loop'
+import type { Store } from '@/lib/engine/store/record'
+import { Records } from '@/lib/engine/store/records'
+import { kubeWriter } from '@/lib/engine/writers/kube/kube-writer'
+import type { Writer } from '@/lib/engine/writers/writer'
+import type { Caller } from './caller'
+import type { EngineContext, Sealer } from './context'
+import { grantTopic } from './topics'
+
+/** All that the engine takes from outside. */
+export interface EngineParts {
+  stores: Record<'changes' | 'requests', Store>
+  sealer: Sealer
+  /** Asked for at each read, so that owners and templates can change while the engine runs. */
+  known?(): Knowledge
+  /** Beside the one for Kubernetes. */
+  writers?: Record<string, Writer>
+  /** Who follows each cluster's changes from the start. Any other cluster's are taken up when someone first uses it. */
+  watchers?: Caller[]
+  clock?: Clock
+  readOnly?: boolean
+}
+
+/** What a review is of: a new intent, the rest of an interrupted change, or a request. */
+export type Subject = { intent: Intent } | { finish: string } | { approve: string }
+
+export interface Engine {
+  /** Runs a pure function on the cluster as the caller sees it. */
+  read<T>(caller: Caller, work: (facts: Facts) => T): Promise<T>
+  grant(caller: Caller, topic: Topic): Promise<Grant>
+  review(caller: Caller, subject: Subject): Promise<Reviewed>
+  /** An intent may carry its consent itself. */
+  apply(caller: Caller, subject: Subject, consent?: Consent): Promise<Change>
+  getChange(caller: Caller, id: string): Promise<ChangeRecord>
+  listChanges(caller: Caller, wanted?: (change: ChangeRecord) => boolean): Promise<History>
+  makeRequest(caller: Caller, intent: Intent, reason: string): Promise<ChangeRequest>
+  listRequests(caller: Caller, filter: { namespace?: string }): ReturnType<typeof listRequests>
+  closeRequest(caller: Caller, id: string, state: 'rejected' | 'withdrawn', note?: string): Promise<ChangeRequest>
+  /** Removes what is past its retention. The engine does so by itself. */
+  prune(now: number): Promise<void>
+  close(): void
+}
+
+const PRUNE_MS = 10 * 60_000
+const BUILT_IN: Knowledge = { owners: OWNERS, templates: () => ({ templates: TEMPLATES, faults: [] }) }
+
+/** The only way in, for the server and for tests. It starts at once on whatever its stores hold. */
+export function createEngine(parts: EngineParts): Engine {
+  const { stores, sealer, known = () => BUILT_IN, clock = systemClock, readOnly = false } = parts
+  const changes = new Records(stores.changes, { schema: changeRecordSchema, migrations: CHANGE_MIGRATIONS })
+  const requests = new Records(stores.requests, { schema: requestRecordSchema })
+  const writers = { kube: kubeWriter, ...parts.writers }
+  const reconciler = new Reconciler({ changes, known, writers, clock })
+  const context: EngineContext = { changes, requests, reconciler, writers, known, sealer, clock, readOnly }
+
+  async function prune(now: number): Promise<void> {
+    await removeOldChanges(context, now)
+    await removeOldRequests(context, now)
+  }
+  const pruning = new Loop(async () => {
+    await prune(clock.now()).catch((error: unknown) => log.warn({ err: error }, 'Old records were not removed'))
+    return clock.now() + PRUNE_MS
+  }, clock)
+  for (const watcher of parts.watchers ?? []) reconciler.serve(watcher)
+  // Its first run also loads the history, and so resumes what is active.
+  pruning.wake()
+
+  function apply(caller: Caller, subject: Subject, consent: Consent): Promise<ChangeRecord> {
+    if ('finish' in subject) return finishChange(context, caller, subject.finish, consent)
+    if ('approve' in subject) return approveRequest(context, caller, subject.approve, consent)
+    return applyIntent(context, caller, { ...subject.intent, ...consent })
+  }
+
+  return {
+    read: (caller, work) => readFacts(known(), caller, work),
+    grant: (caller, topic) => grantTopic(context, caller, topic),
+    review(caller, subject) {
+      if ('finish' in subject) return reviewFinish(context, caller, subject.finish)
+      if ('approve' in subject) return reviewRequest(context, caller, subject.approve)
+      return reviewIntent(context, caller, subject.intent)
+    },
+    apply: async (caller, subject, consent = {}) => publicChange(await apply(caller, subject, consent)),
+    getChange: async (caller, id) => (await openChange(context, caller, id)).record,
+    listChanges: (caller, wanted) => listChanges(context, caller, wanted),
+    makeRequest: (caller, intent, reason) => makeRequest(context, caller, intent, reason),
+    listRequests: (caller, filter) => listRequests(context, caller, filter),
+    closeRequest: (caller, id, state, note) => closeRequest(context, caller, id, state, note),
+    prune,
+    close() {
+      for (const part of [pruning, reconciler, changes, requests]) part.close()
+    },
+  }
+}

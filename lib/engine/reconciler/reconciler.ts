@@ -1,0 +1,335 @@
+import { hostname } from 'node:os'
+import { takesOver } from '@/lib/core/features/changes/judge'
+import {
+  INTERRUPTED,
+  isActive,
+  LEASE_MS,
+  leaseEnd,
+  type Next,
+  next,
+  stopped,
+  withStep,
+} from '@/lib/core/features/changes/next'
+import type { ChangeRecord, Runner } from '@/lib/core/model/change'
+import type { Facts, Read } from '@/lib/core/model/facts'
+import { isWrite } from '@/lib/core/model/fields'
+import { isKind, type Resource, SECRET } from '@/lib/core/model/kinds'
+import type { Step, WriteStep } from '@/lib/core/model/plan'
+import { errorMessage, isProblem, isUnreachable, Problem } from '@/lib/core/model/problem'
+import { hasWritten } from '@/lib/core/model/progress'
+import { watchedKinds } from '@/lib/core/registry'
+import { type Caller, watcherFor } from '@/lib/engine/caller'
+import { type Knowledge, readFacts } from '@/lib/engine/readers/kube/read-facts'
+import { WatchedReads } from '@/lib/engine/readers/live/watched-reads'
+import { log } from '@/lib/engine/runtime/log'
+import { type Clock, Loop } from '@/lib/engine/runtime/loop'
+import { isAlive } from '@/lib/engine/runtime/processes'
+import { Records } from '@/lib/engine/store/records'
+import { writerFor, type Writers } from '@/lib/engine/writers/writer'
+import { Journal } from './journal'
+
+export interface ReconcilerParts {
+  changes: Records<ChangeRecord>
+  known(): Knowledge
+  writers: Writers
+  clock: Clock
+}
+
+/** A change that is ready to be written. */
+export interface Order {
+  caller: Caller
+  record: ChangeRecord
+  /** Of the stored record that this one replaces. */
+  version?: string
+  /** The record's last steps, with the values that it hides. */
+  steps: Step[]
+  /** Runs once the record is stored, before the first write. If it throws, the record is removed. */
+  recorded?(): Promise<void>
+}
+
+/** What the process that applies a change holds, and never stores. */
+interface Writing {
+  steps: Step[]
+  heartbeat: NodeJS.Timeout
+}
+
+interface Task {
+  journal: Journal
+  loop: Loop
+  reads: WatchedReads
+  /** Whoever made the change, if they did so in this process. */
+  maker?: Caller
+  writing?: Writing
+  /** The maker's request, until it has been answered. */
+  reply?: { resolve(record: ChangeRecord): void; reject(error: unknown): void }
+  /** Since when this process has seen what the record's own runner has not recorded. */
+  aheadSince?: number
+}
+
+const HEARTBEAT_MS = LEASE_MS / 3
+/** Every replica follows every change, and takes one over when its runner has not kept up for this long. */
+const GRACE_MS = 5000
+const RETRY_MS = 2000
+const LONGEST_PAUSE_MS = 60_000
+
+/** The one work queue: it asks `next` about each active change whenever something that bears on it has moved. */
+export class Reconciler {
+  private readonly id = crypto.randomUUID().slice(0, 8)
+  private readonly tasks = new Map<string, Task>()
+  /** By cluster: who follows the changes whose maker this process does not know. */
+  private readonly watchers = new Map<string, Caller>()
+  private readonly unsubscribe: () => void
+  private closed = false
+
+  constructor(private readonly parts: ReconcilerParts) {
+    this.unsubscribe = parts.changes.subscribe((id, before, after) => {
+      if (after) this.takeUp(after)
+      const moved = after ?? before
+      for (const task of this.tasks.values()) {
+        const { record, version } = task.journal
+        const isNews = record.id === id && !task.writing && version !== parts.changes.known.get(id)?.version
+        if (isNews || (moved && takesOver(moved, record, 'pending', 'started', 'done'))) task.loop.wake()
+      }
+    })
+  }
+
+  /** Takes up the active changes of this watcher's cluster, now and from now on. */
+  serve(watcher: Caller): void {
+    if (this.watchers.get(watcher.cluster)?.key === watcher.key) return
+    this.watchers.set(watcher.cluster, watcher)
+    for (const { value } of this.parts.changes.known.values()) if (value) this.takeUp(value)
+  }
+
+  /** Resolves at the first wait, or else once all is written; the rest goes on by itself. Rejects if nothing was. */
+  async begin({ caller, record, version, steps, recorded }: Order): Promise<ChangeRecord> {
+    const old = this.tasks.get(record.id)
+    if (old?.writing) throw new Problem(409, 'taken-over', 'Someone else has just taken this change up.')
+    if (old) this.drop(old)
+    const journal = new Journal(this.parts.changes, record, version)
+    const beat = (): void => {
+      journal.update({ runner: this.runner() })
+      journal.save().catch(() => {})
+    }
+    const task = this.add(journal)
+    Object.assign(task, { maker: caller, writing: { steps, heartbeat: setInterval(beat, HEARTBEAT_MS).unref() } })
+    const first = record.steps.length - steps.length
+    journal.update({
+      runner: this.runner(),
+      ...(steps[0] && isWrite(steps[0]) && withStep(record, first, { state: 'started' })),
+    })
+    try {
+      await journal.save()
+      await recorded?.().catch((error: unknown) => journal.discard().then(() => Promise.reject(error)))
+    } catch (error) {
+      this.restart(task)
+      throw error
+    }
+    return new Promise((resolve, reject) => {
+      task.reply = { resolve, reject }
+      task.loop.wake()
+    })
+  }
+
+  /** A stored record as it really stands: ahead of a store that is failing, or without the process that applied it. */
+  present(record: ChangeRecord): ChangeRecord {
+    const task = this.tasks.get(record.id)
+    if (task?.journal.failure) return this.unsaved(task.journal)
+    if (record.state !== 'applying' || task?.writing || task?.journal.isSaved === false) return record
+    const lapsed = this.isGone(record.runner) || this.parts.clock.now() >= leaseEnd(record)
+    return lapsed ? { ...record, ...INTERRUPTED } : record
+  }
+
+  close(): void {
+    this.closed = true
+    this.unsubscribe()
+    for (const task of this.tasks.values()) this.drop(task)
+  }
+
+  private runner(): Runner {
+    return { host: hostname(), pid: process.pid, id: this.id, beat: this.parts.clock.now() }
+  }
+
+  /** This process counts too: it is asked only about changes that it is not writing. */
+  private isGone(runner?: Runner): boolean {
+    return !runner || runner.id === this.id || (runner.host === hostname() && !isAlive(runner.pid))
+  }
+
+  private unsaved({ record, failure }: Journal): ChangeRecord {
+    const behind = `The history is behind, and Trimtab keeps trying to save it. ${errorMessage(failure)}`
+    return { ...record, message: [record.message, behind].filter(Boolean).join(' ') }
+  }
+
+  private takeUp(record: ChangeRecord): void {
+    const { changes, clock } = this.parts
+    if (
+      this.closed ||
+      this.tasks.has(record.id) ||
+      !this.watchers.has(record.cluster) ||
+      !isActive(record, clock.now())
+    )
+      return
+    this.add(new Journal(changes, record, changes.known.get(record.id)?.version)).loop.wake()
+  }
+
+  private add(journal: Journal): Task {
+    const watcher = (kind: Resource): Caller | undefined => {
+      const caller = this.actor(task)
+      // A watch of Secrets would carry all their values here.
+      if (isKind(kind, SECRET)) return undefined
+      return isKind(kind, ...watchedKinds(this.parts.known().owners)) ? watcherFor(caller) : task.maker
+    }
+    const loop = new Loop(() => this.run(task), this.parts.clock)
+    const task: Task = { journal, loop, reads: new WatchedReads(watcher, () => loop.wake()) }
+    this.tasks.set(journal.record.id, task)
+    return task
+  }
+
+  private actor({ maker, journal }: Task): Caller {
+    return maker ?? this.watchers.get(journal.record.cluster)!
+  }
+
+  private drop(task: Task): void {
+    this.stopWriting(task)
+    task.loop.close()
+    task.reads.close()
+    if (this.tasks.get(task.journal.record.id) === task) this.tasks.delete(task.journal.record.id)
+  }
+
+  /** Forgets what this process made of a change, and goes on from what is stored. */
+  private restart(task: Task): void {
+    this.drop(task)
+    const stored = this.parts.changes.known.get(task.journal.record.id)?.value
+    if (stored) this.takeUp(stored)
+  }
+
+  private stopWriting(task: Task): void {
+    clearInterval(task.writing?.heartbeat)
+    task.writing = undefined
+  }
+
+  private answer(task: Task, record = task.journal.record): void {
+    task.reply?.resolve(record)
+    task.reply = undefined
+  }
+
+  private async run(task: Task): Promise<number | undefined> {
+    try {
+      return await this.reconcile(task)
+    } catch (error) {
+      const { journal } = task
+      if (isProblem(error) && error.code === 'taken-over') {
+        const stored = await this.parts.changes.get(journal.record.id).catch(() => undefined)
+        if (stored?.value) this.answer(task, stored.value)
+        task.reply?.reject(error)
+        return void this.restart(task)
+      }
+      log.warn({ err: error, change: journal.record.id }, 'change held up')
+      // The cluster may have been changed, so the maker needs the change and not an error.
+      this.answer(task, journal.failure ? this.unsaved(journal) : journal.record)
+      return this.parts.clock.now() + RETRY_MS
+    }
+  }
+
+  /** Resolves to when to look again. */
+  private async reconcile(task: Task): Promise<number | undefined> {
+    const { changes, clock } = this.parts
+    const stored = changes.known.get(task.journal.record.id)
+    if (!task.writing && task.journal.isSaved && stored?.version !== task.journal.version) {
+      if (!stored?.value) return void this.drop(task)
+      Object.assign(task, { journal: new Journal(changes, stored.value, stored.version), aheadSince: undefined })
+    }
+    const { journal, reads } = task
+    await journal.save()
+    reads.cache.clear()
+    for (let listed = false; this.tasks.get(journal.record.id) === task;) {
+      const action = await this.decide(task)
+      const now = clock.now()
+      if (action.do === 'write') await this.write(task, action.index)
+      else if (action.do !== 'update') {
+        await journal.save()
+        this.answer(task)
+        task.aheadSince = undefined
+        return action.do === 'end' ? void this.drop(task) : this.watch(task, action.until)
+      } else if (action.fields.state === 'reverted' && !listed) {
+        // It may be the doing of another replica's change, of which no word has come yet.
+        listed = Boolean(await changes.list())
+      } else if (task.writing || action.fields.state === 'interrupted' || this.isGone(journal.record.runner)) {
+        await this.record(task, action.fields)
+      } else {
+        // The runner may be allowed to read what this process is not.
+        const patient = action.unknown && action.fields.state === journal.record.state
+        const due = patient ? now + LONGEST_PAUSE_MS : (task.aheadSince ??= now) + GRACE_MS
+        if (now < due) return this.watch(task, due)
+        await this.record(task, action.fields)
+      }
+    }
+  }
+
+  private async decide(task: Task): Promise<Next> {
+    const { changes, clock, known } = this.parts
+    const { journal, reads } = task
+    const { record } = journal
+    const others = (): ChangeRecord[] => {
+      const found: ChangeRecord[] = []
+      for (const { value } of changes.known.values()) {
+        if (value && Math.max(value.plannedAt, value.appliedAt ?? 0) >= record.plannedAt) found.push(value)
+      }
+      return found
+    }
+    const own = { canWrite: Boolean(task.writing), runnerGone: this.isGone(record.runner), others }
+    const onFailure = (error: unknown): void => {
+      // A token may expire long before its change ends.
+      if (isProblem(error) && error.status === 401 && !task.writing) task.maker = undefined
+    }
+    const ask = (facts: Facts): Next => next(record, { ...facts, ...own }, facts.now)
+    return reads.during(() =>
+      readFacts(known(), this.actor(task), ask, { cache: reads.cache, now: clock.now(), onFailure }),
+    )
+  }
+
+  /** A step's progress is saved with the next write or wait; a new state at once. */
+  private async record(task: Task, fields: Partial<ChangeRecord>): Promise<void> {
+    const { journal } = task
+    journal.update({ runner: this.runner(), updatedAt: new Date(this.parts.clock.now()).toISOString(), ...fields })
+    if (!fields.state) return
+    if (fields.state !== 'applying') this.stopWriting(task)
+    await journal.save()
+    this.answer(task)
+  }
+
+  private async write(task: Task, index: number): Promise<void> {
+    const { journal, writing, maker } = task
+    await journal.save()
+    const recorded = journal.record.steps[index]!
+    const step = writing!.steps.at(index - journal.record.steps.length) as WriteStep
+    try {
+      const written = await writerFor(this.parts.writers, recorded).apply(maker!, step, recorded, index === 0)
+      task.reads.cache.clear()
+      await this.record(task, withStep(journal.record, index, written))
+    } catch (error) {
+      log.warn({ err: error, change: journal.record.id }, 'change stopped')
+      if (!isUnreachable(error)) journal.update(withStep(journal.record, index, { state: 'pending' }))
+      const ending = stopped(journal.record, errorMessage(error))
+      if (hasWritten(journal.record)) return this.record(task, ending)
+      const { reply } = task
+      task.reply = undefined
+      const lostRace = isProblem(error) && error.code === 'review-changed' && !journal.record.requestedBy
+      if (lostRace) this.stopWriting(task)
+      await (lostRace ? journal.discard().finally(() => this.drop(task)) : this.record(task, ending)).finally(() =>
+        reply?.reject(error),
+      )
+    }
+  }
+
+  /** Only what no watch covers is polled, less often as the change ages. */
+  private watch({ reads, journal }: Task, until: number): number {
+    reads.follow()
+    const covered = [...reads.cache.values()].every(
+      ({ request, answer }) => reads.covers(request) && (answer as Read<unknown>).gap !== 'unavailable',
+    )
+    const now = this.parts.clock.now()
+    return covered
+      ? until
+      : Math.min(until, now + Math.min(200 + (now - journal.record.plannedAt) / 30, LONGEST_PAUSE_MS))
+  }
+}

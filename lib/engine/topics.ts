@@ -1,0 +1,66 @@
+import { changeMatcher } from '@/lib/core/live/change-filter'
+import type { Topic, TopicOf, TopicValues } from '@/lib/core/live/topics'
+import { type Change, type ChangeRecord, publicChange } from '@/lib/core/model/change'
+import { listChanges } from '@/lib/engine/changes/history'
+import { listNamespaces } from '@/lib/engine/readers/kube/namespaces'
+import { grantApps } from '@/lib/engine/readers/live/app-feed'
+import { cutWindow, type Grant } from '@/lib/engine/readers/live/feed'
+import { loadedGrant } from '@/lib/engine/readers/live/loaded-feed'
+import { grantPods, grantTransitions } from '@/lib/engine/readers/live/pod-feeds'
+import { grantView } from '@/lib/engine/readers/live/view-feed'
+import { listRequests } from '@/lib/engine/requests/list'
+import type { Caller } from './caller'
+import type { EngineContext } from './context'
+
+const shown = new WeakMap<ChangeRecord, Change>()
+
+/** The same object for as long as the record stands, so that a stream sends only the changes that moved. */
+function stableChange(record: ChangeRecord): Change {
+  if (!shown.has(record)) shown.set(record, publicChange(record))
+  return shown.get(record)!
+}
+
+function grantChanges(
+  context: EngineContext,
+  caller: Caller,
+  topic: TopicOf<'changes'>,
+): Grant<TopicValues['changes']> {
+  const load = async (): Promise<TopicValues['changes']> => {
+    const { changes, faults } = await listChanges(context, caller, changeMatcher(topic), { watched: true })
+    const window = cutWindow(changes, topic)
+    return { ...window, rows: window.rows.map(stableChange), faults }
+  }
+  return loadedGrant(caller, topic, load, context.changes.subscribe)
+}
+
+function grantRequests(
+  context: EngineContext,
+  caller: Caller,
+  topic: TopicOf<'requests'>,
+): Grant<TopicValues['requests']> {
+  const load = async (): Promise<TopicValues['requests']> => {
+    const { requests, faults } = await listRequests(context, caller, topic, { watched: true })
+    return { ...cutWindow(requests, topic), waiting: requests.filter(({ mayDecide }) => mayDecide).length, faults }
+  }
+  return loadedGrant(caller, topic, load, context.requests.subscribe, context.changes.subscribe)
+}
+
+/** Checks the caller's access to a topic, and gives the way to open it. */
+export async function grantTopic(context: EngineContext, caller: Caller, topic: Topic): Promise<Grant> {
+  switch (topic.type) {
+    case 'pods':
+      return grantPods(caller, topic)
+    case 'transitions':
+      return grantTransitions(caller, topic)
+    case 'apps':
+      return grantApps(caller, topic)
+    case 'changes':
+      return grantChanges(context, caller, topic)
+    case 'requests':
+      return grantRequests(context, caller, topic)
+    case 'namespaces':
+      return loadedGrant(caller, topic, () => listNamespaces(caller))
+    case 'view':
+      return grantView(context.known, caller, topic)
+  }
+}

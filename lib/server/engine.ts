@@ -1,0 +1,32 @@
+import { OWNERS, TEMPLATES } from '@/lib/core/registry'
+import { createEngine, type Engine, type EngineParts } from '@/lib/engine/engine'
+import { ownTemplates } from '@/lib/engine/readers/files/template-folder'
+import { portalCaller } from '@/lib/engine/readers/kube/context-caller'
+import { settings } from '@/lib/engine/runtime/settings'
+import { singleton } from '@/lib/engine/runtime/singleton'
+import { seal, unseal } from '@/lib/engine/store/seal'
+import { openStore } from '@/lib/engine/store/store'
+
+/** The engine's parts, as the settings have them. */
+export function partsFromSettings(): EngineParts {
+  const portal = portalCaller()
+  return {
+    stores: { changes: openStore('changes'), requests: openStore('requests') },
+    sealer: { seal, unseal },
+    known: () => ({
+      owners: OWNERS,
+      templates() {
+        const { templates, faults } = ownTemplates()
+        return { templates: [...TEMPLATES, ...templates], faults }
+      },
+    }),
+    // Locally a cluster is not contacted until someone opens it.
+    watchers: portal ? [portal] : [],
+    readOnly: settings().readOnly,
+  }
+}
+
+/** This process's engine. */
+export function engine(): Engine {
+  return singleton('engine', () => createEngine(partsFromSettings()))
+}
