@@ -11,7 +11,7 @@ import type { Facts } from '@/lib/core/model/facts'
 import type { Consent } from '@/lib/core/model/review'
 import { type Intent, OWNERS, TEMPLATES } from '@/lib/core/registry'
 import { applyIntent, finishChange, reviewFinish } from '@/lib/engine/changes/apply'
-import { listChanges, openChange, removeOldChanges } from '@/lib/engine/changes/history'
+import { type ChangeList, listChanges, openChange, removeOldChanges } from '@/lib/engine/changes/history'
 import { type Reviewed, reviewIntent } from '@/lib/engine/changes/review'
 import { type Knowledge, readFacts } from '@/lib/engine/readers/kube/read-facts'
 import type { Grant } from '@/lib/engine/readers/live/feed'
@@ -54,7 +54,7 @@ export interface Engine {
   /** An intent may carry its consent itself. */
   apply(caller: Caller, subject: Subject, consent?: Consent): Promise<Change>
   getChange(caller: Caller, id: string): Promise<ChangeRecord>
-  listChanges(caller: Caller, wanted?: (change: ChangeRecord) => boolean): Promise<History>
+  listChanges(caller: Caller, wanted?: (change: ChangeRecord) => boolean): Promise<ChangeList>
   makeRequest(caller: Caller, intent: Intent, reason: string): Promise<ChangeRequest>
   listRequests(caller: Caller, filter: { namespace?: string }): ReturnType<typeof listRequests>
   closeRequest(caller: Caller, id: string, state: 'rejected' | 'withdrawn', note?: string): Promise<ChangeRequest>

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import fc from 'fast-check'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { SANDBOX_VERSIONS } from '@/lib/core/features/sandbox/dials'
-import { cached } from '@/sandbox/binaries/locate'
+import { cached } from '@/lib/engine/programs/locate'
 import { formatYaml, parseDocuments } from './yaml'
 
 const HEAD = 'apiVersion: example.com/v1\nkind: Sample\nmetadata: {name: a}\n'

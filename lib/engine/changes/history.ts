@@ -9,7 +9,7 @@ import { can } from '@/lib/engine/readers/kube/access'
 import type { ListOptions } from '@/lib/engine/store/record'
 import { requireValue } from '@/lib/engine/store/records'
 
-export interface History {
+export interface ChangeList {
   /** Newest first. */
   changes: ChangeRecord[]
   /** Records that cannot be opened, each named with the reason. */
@@ -62,7 +62,7 @@ export async function listChanges(
   caller: Caller,
   wanted: (change: ChangeRecord) => boolean = () => true,
   options?: ListOptions,
-): Promise<History> {
+): Promise<ChangeList> {
   const all = await changes.list(options)
   reconciler.serve(watcherFor(caller))
   const allows = allowsFor(caller)

@@ -1,6 +1,12 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, test } from 'vitest'
+import { next } from '@/lib/core/features/changes/next'
+import { createEngine } from '@/lib/engine/engine'
+import { folderProblem } from '@/lib/engine/store/durable-file'
+import { fileStore } from '@/lib/engine/store/file-store'
+import { partsFromSettings } from '@/lib/server/engine'
 import { changeSettings, scratchFolder } from '@/test/caller'
 import { portalFor, targetOf } from '@/test/changes'
 import { connect, deployment, eventually } from '@/test/cluster'
@@ -20,6 +26,22 @@ const writeTo =
     method !== 'GET' && url.includes(`/${name}`) && !(url + body).includes('dryRun')
 const replicasOf = async (object) => (await cluster.get(object)).spec.replicas
 const app = (name) => cluster.create(deployment(ns, name, { replicas: 0 }))
+
+function gate() {
+  let open
+  const opened = new Promise((resolve) => (open = resolve))
+  return { open, opened }
+}
+
+/** An engine of its own, on a store that `refuses` can make fail. */
+async function replica(kubeconfig = cluster.kubeconfig, { folder = scratchFolder(), refuses = () => false } = {}) {
+  const store = fileStore(folder)
+  const full = () => Promise.reject(folderProblem(folder, { code: 'ENOSPC' }))
+  const changes = { ...store, replace: (id, version, text) => (refuses() ? full() : store.replace(id, version, text)) }
+  const engine = createEngine({ ...partsFromSettings(), stores: { changes, requests: fileStore(scratchFolder()) } })
+  onTestFinished(engine.close)
+  return { ...(await portalFor(kubeconfig, engine)), store }
+}
 
 describe.concurrent('a write', () => {
   it.for(['scale', 'restart'])('whose reply is lost is done, and sent once: %s', async (type) => {
@@ -71,6 +93,32 @@ describe.concurrent('a write', () => {
     expect(await replicasOf(shop)).toBe(winner + 1)
   })
 
+  it('that won is not superseded by one that is in flight and then refused', async () => {
+    const shop = await app('winner')
+    await cluster.setDials(shop, { fault: 'crash-loop' })
+    const [arrived, release] = [gate(), gate()]
+    proxy.before(writeTo('winner'), () => (arrived.open(), release.opened))
+    const loser = portal.apply(scale(shop, 2))
+    await arrived.opened
+    const won = await portal.apply(scale(shop, 1))
+    const [lost] = (
+      await portal.engine.listChanges(portal.caller, ({ id, subject }) => subject.name === 'winner' && id !== won.id)
+    ).changes
+    const record = await portal.engine.getChange(portal.caller, won.id)
+    const verdict = await portal.engine.read(portal.caller, (facts) =>
+      next(
+        record,
+        { ...facts, canWrite: false, runnerGone: true, others: () => [{ ...lost, plannedAt: Date.now() }] },
+        facts.now,
+      ),
+    )
+    expect(verdict.do).toBe('wait')
+    release.open()
+    await expect(loser).rejects.toMatchObject({ code: 'review-changed' })
+    await cluster.setDials(shop, {})
+    await portal.reaches(won)
+  })
+
   it('that cannot be checked is interrupted, not failed, and Finish settles it', async () => {
     const shop = await cluster.ready(await app('unsure'))
     let lift
@@ -116,4 +164,47 @@ describe('the state folder', () => {
     for (const [id, text] of Object.entries(odd)) expect(readFileSync(fileOf(id), 'utf8')).toBe(text)
     restore()
   })
+})
+
+test('a store that fills after the write still gives the change, and catches up later', async () => {
+  const shop = await app('full')
+  let full = true
+  const { apply, reaches, store, engine, caller } = await replica(cluster.kubeconfig, { refuses: () => full })
+  const change = await apply(scale(shop, 1))
+  const behind = { state: 'converging', steps: [{ state: 'done' }], message: expect.stringContaining('disk is full') }
+  expect([change, await engine.getChange(caller, change.id)]).toMatchObject([behind, behind])
+  full = false
+  await reaches(change)
+  expect(JSON.parse((await store.get(change.id))!.text).state).toBe('done')
+})
+
+test('a blocked change costs no requests while nothing moves, and goes on when something does', async () => {
+  const own = await startProxy(cluster.kubeconfig)
+  onTestFinished(own.close)
+  const namespace = await cluster.namespace()
+  const shop = await cluster.create(
+    deployment(namespace, 'quiet', { replicas: 0, podSpec: { nodeSelector: { disk: 'none' } } }),
+  )
+  const { change, reaches, store } = await replica(own.kubeconfig)
+  const blocked = await change(scale(shop, 1), 'blocked')
+  const work = async () => [
+    own.requests.filter(({ query }) => !query.has('watch')).length,
+    (await store.get(blocked.id))!.version,
+  ]
+  // Longer than a heartbeat.
+  await eventually(async () => {
+    const before = await work()
+    await sleep(6000)
+    expect(await work()).toEqual(before)
+  })
+  await cluster.patch(shop, { spec: { template: { spec: { nodeSelector: null } } } })
+  await reaches(blocked)
+})
+
+test('another replica follows a change to its end when the one that made it has gone', async () => {
+  const [folder, shop] = [scratchFolder(), await app('orphan')]
+  const [first, second] = [await replica(undefined, { folder }), await replica(undefined, { folder })]
+  const change = await first.apply(scale(shop, 1))
+  first.engine.close()
+  await second.reaches(change)
 })

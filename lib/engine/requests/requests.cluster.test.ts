@@ -82,6 +82,7 @@ test('of many approvals at once, one applies it, as the approver', async () => {
     state: 'approved',
     decidedBy: developer.username,
     change: changes[0].id,
+    outcome: { state: expect.stringMatching(/converging|done/) },
   })
   const csv = (await viewer.call(getHistoryCsv, { query: 'q=once' })).body
   expect(csv).toContain(`"${developer.username}","${viewer.username}","'=HYPERLINK(""x"")"`)

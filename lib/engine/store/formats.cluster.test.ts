@@ -55,6 +55,28 @@ test('changes of format 1 open whole, and can be undone', async () => {
   expect((await cluster.get(hpa(ns, 'shop'))).spec).toMatchObject({ minReplicas: 3, maxReplicas: 5 })
 })
 
+test.for([
+  ['applying', 'started', 'interrupted'],
+  ['converging', 'done', 'done'],
+] as const)('a change of format 1 that was left %s is taken up', async ([state, stepState, outcome]) => {
+  const { records, shop, portal } = await restore()
+  const [scale] = records
+  const before = scale.steps[0].fields[0]
+  await cluster.patch(shop(DEPLOYMENT), { spec: { replicas: state === 'applying' ? before.before : before.after } })
+  const now = new Date().toISOString()
+  const steps = [{ ...scale.steps[0], state: stepState }]
+  const runner = { host: 'a-replica-that-has-gone', pid: 1, beat: 0 }
+  const left = { ...scale, id: 'left', state, steps, runner, createdAt: now, appliedAt: Date.now() }
+  await openStore('changes').create(left.id, JSON.stringify(left))
+  await portal.reaches(left, outcome)
+  if (outcome === 'interrupted') await portal.reaches(await portal.engine.apply(portal.caller, { finish: left.id }))
+  expect((await cluster.get(shop(DEPLOYMENT))).spec.replicas).toBe(before.after)
+  // The last release names a record of a later format, and leaves it untouched.
+  expect(JSON.parse((await openStore('changes').get(left.id))!.text).format).toBe(CHANGE_FORMAT)
+  await portal.undo(left)
+  expect((await cluster.get(shop(DEPLOYMENT))).spec.replicas).toBe(before.before)
+})
+
 test('annotations of format 1 restore what they kept', async () => {
   const { shop, portal } = await restore()
   await portal.change({ type: 'start', target: targetOf(shop(DEPLOYMENT)) })

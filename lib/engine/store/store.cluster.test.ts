@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process'
 import { mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
@@ -73,6 +74,14 @@ test('files are private, and one that cannot be read hides no others', async () 
   mkdirSync(join(folder, 'bad.json'))
   writeFileSync(join(folder, 'notes.txt'), 'not a record')
   expect(await textsIn(store)).toEqual({ good: '1', bad: '' })
+})
+
+test('drafts that a killed process left are removed, and those of a live one are not', async () => {
+  const folder = scratchFolder()
+  const [dead, live] = [`.${spawnSync('true').pid}.a.tmp`, `.${process.pid}.b.tmp`]
+  for (const name of [dead, live, '.0f8fad5b-d9cb.tmp']) writeFileSync(join(folder, name), '{')
+  await fileStore(folder).list()
+  expect(readdirSync(folder)).toEqual([live])
 })
 
 test('a folder that cannot be written is named', async () => {

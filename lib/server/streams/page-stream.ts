@@ -7,7 +7,7 @@ import type { Row } from '@/lib/core/model/row'
 import type { Caller } from '@/lib/engine/caller'
 import { combinedStatus } from '@/lib/engine/readers/live/source'
 import { readOnce, Subscription } from '@/lib/engine/readers/live/subscription'
-import type { Grant } from '@/lib/server/auth/oidc'
+import type { Grant } from '@/lib/engine/readers/live/feed'
 import { engine } from '@/lib/server/engine'
 import { eventStream, formatEvent } from './event-stream'
 

@@ -60,7 +60,7 @@ describe.concurrent('a shared watch', () => {
     expect(proxy.requests.filter(isList)).toHaveLength(1)
   })
 
-  it('watch-01: drops a silent connection on its own deadline', async () => {
+  it('drops a silent connection on its own deadline', async () => {
     const { proxy, add, shows, stale } = await scene()
     proxy.freeze()
     await add('shop-2')
@@ -72,7 +72,7 @@ describe.concurrent('a shared watch', () => {
   it.for([
     ['inside a 200', { status: 200, body: `${JSON.stringify({ type: 'ERROR', object: EXPIRED })}\n` }],
     ['as HTTP 410', { status: 410, body: EXPIRED }],
-  ] as const)('watch-02: replaces its rows after an expiry %s', async ([, answer]) => {
+  ] as const)('replaces its rows after an expiry %s', async ([, answer]) => {
     const { proxy, add, remove, shows } = await scene()
     const lists = () => proxy.requests.filter(isList).length
     const before = lists()
@@ -83,7 +83,7 @@ describe.concurrent('a shared watch', () => {
     expect(lists()).toBe(before + 1)
   })
 
-  it('watch-04: two clusters with the same pod keep their own rows', async () => {
+  it('two clusters with the same pod keep their own rows', async () => {
     const east = await scene()
     const west = await startProxy(cluster.kubeconfig)
     closers.push(west.close)
@@ -184,7 +184,7 @@ describe.concurrent('a shared watch', () => {
     })
   })
 
-  it('auth-01: a user of one namespace sees it, is refused elsewhere, and loses it with their binding', async () => {
+  it('a user of one namespace sees it, is refused elsewhere, and loses it with their binding', async () => {
     const { ns } = await scene()
     const user = await cluster.user(ns, [{ apiGroups: [''], resources: ['pods'], verbs: ['list', 'watch'] }])
     const open = (namespace?: string) =>

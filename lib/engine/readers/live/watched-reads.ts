@@ -39,7 +39,7 @@ export class WatchedReads {
   async during<T>(read: () => Promise<T>): Promise<T> {
     for (const key of this.outdated) this.cache.delete(key)
     this.outdated.clear()
-    const missed = (this.meanwhile = [])
+    const missed: [string, Row | undefined][] = (this.meanwhile = [])
     try {
       return await read()
     } finally {
