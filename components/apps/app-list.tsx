@@ -26,6 +26,7 @@ export function AppList({ topic }: { topic: TopicOf<'apps'> }): ReactNode {
   const [verb, setVerb] = useState<BulkVerb>()
   const live = useTopic({ ...topic, from })
   const hidden = live.value?.hiddenKinds ?? []
+  const unread = live.value?.unread ?? []
   useTrouble(live.value?.counts.failing)
 
   function closeBulk(applied: boolean): void {
@@ -66,6 +67,11 @@ export function AppList({ topic }: { topic: TopicOf<'apps'> }): ReactNode {
       {hidden.length > 0 && (
         <p className="text-xs text-muted">
           You may not list {listed(hidden, 'disjunction')} objects here, so none is shown.
+        </p>
+      )}
+      {unread.length > 0 && (
+        <p className="text-xs text-muted">
+          You may not list {listed(unread, 'disjunction')} here, so an app may be worse off than it reads.
         </p>
       )}
       {verb && <BulkDialog verb={verb} apps={chosen} onClose={closeBulk} />}

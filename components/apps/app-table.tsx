@@ -4,6 +4,7 @@ import clsx from 'clsx'
 import { Boxes } from 'lucide-react'
 import Link from 'next/link'
 import { type ReactNode, useMemo } from 'react'
+import { IfNamespaceExists } from '@/components/shell/namespace-picker'
 import { HealthMark } from '@/components/ui/health'
 import { LiveTable } from '@/components/ui/live-table'
 import { EmptyState } from '@/components/ui/states'
@@ -47,7 +48,9 @@ const COLUMNS: Column<AppRow>[] = [
     title: 'Details',
     className: '@max-5xl:hidden',
     cell: ({ health, note }) => (
-      <span className={health === 'failing' ? 'text-bad' : 'font-mono text-xs text-muted'}>{note}</span>
+      <span title={note} className={health === 'failing' ? 'text-bad' : 'font-mono text-xs text-muted'}>
+        {note}
+      </span>
     ),
   },
   { title: 'Age', className: 'text-muted @max-5xl:hidden', cell: ({ createdAt }) => <Age at={createdAt} /> },
@@ -98,9 +101,11 @@ export function AppTable({ live, onFrom, chosen, onChoose, filtered, className }
   const empty = filtered ? (
     <EmptyState title="No app matches" />
   ) : (
-    <EmptyState icon={Boxes} title="No apps here yet">
-      Deployments, StatefulSets and operators’ apps appear here as they are made.
-    </EmptyState>
+    <IfNamespaceExists>
+      <EmptyState icon={Boxes} title="No apps here yet">
+        Deployments, StatefulSets and operators’ apps appear here as they are made.
+      </EmptyState>
+    </IfNamespaceExists>
   )
   return (
     <LiveTable

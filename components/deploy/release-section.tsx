@@ -55,6 +55,9 @@ export function ReleaseSection({ target }: { target: Target }): ReactNode {
       ) : (
         <Card className="px-4 py-3 text-muted">The operator sets this app’s images, resources and env.</Card>
       )}
+      {view.revisionsUnknown && (
+        <p className="text-xs text-muted">Its earlier revisions cannot be read, so none is shown.</p>
+      )}
       {removing && <RemoveDialog target={view.root} onClose={() => setRemoving(false)} />}
     </Section>
   )

@@ -10,7 +10,7 @@ import { Age } from '@/components/ui/time'
 import { usePortal } from '@/lib/client/portal'
 import { useTopic, useView } from '@/lib/client/use-topic'
 import type { Finding } from '@/lib/core/features/diagnosis/finding'
-import { changeJustBefore } from '@/lib/core/features/diagnosis/suspect'
+import { changeJustBefore, JUST_BEFORE_MS } from '@/lib/core/features/diagnosis/suspect'
 import { appChangesTopic } from '@/lib/core/live/page-topics'
 import type { Change } from '@/lib/core/model/change'
 import type { ObjectRef } from '@/lib/core/model/objects'
@@ -49,8 +49,18 @@ export function Diagnosis({ app }: { app: ObjectRef }): ReactNode {
   const { findings = [], unread = [] } = value ?? {}
 
   function card(finding: Finding): ReactNode {
-    const change = changeJustBefore(changes, finding.since)
-    const suspect = change && <Suspect change={change} onUndo={() => setUndoing(change.id)} />
+    const { since, outsideRevision: revision } = finding
+    const change = changeJustBefore(changes, since, revision?.at)
+    const revised = revision && since !== undefined && revision.at <= since && since - revision.at < JUST_BEFORE_MS
+    const suspect = change ? (
+      <Suspect change={change} onUndo={() => setUndoing(change.id)} />
+    ) : (
+      revised && (
+        <>
+          A new revision came from {revision.by}, outside Trimtab, <Age at={revision.at} ago />.
+        </>
+      )
+    )
     return <FindingCard key={finding.key} finding={finding} namespace={app.namespace} suspect={suspect} />
   }
 

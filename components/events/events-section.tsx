@@ -6,7 +6,7 @@ import { Segmented } from '@/components/ui/segmented'
 import { EmptyState, ProblemState, Skeleton } from '@/components/ui/states'
 import { useView } from '@/lib/client/use-topic'
 import type { ObjectRef } from '@/lib/core/model/objects'
-import { counted } from '@/lib/core/model/words'
+import { counted, listed } from '@/lib/core/model/words'
 import { EventList } from './event-list'
 
 const FILTERS = [{ value: 'All' }, { value: 'Warnings' }] as const
@@ -37,6 +37,11 @@ export function EventsSection({ app }: { app: ObjectRef }): ReactNode {
         )}
         {value && value.omitted > 0 && (
           <p className="border-t px-3 py-1.5 text-muted">{counted(value.omitted, 'older event')} left out.</p>
+        )}
+        {value && value.unread.length > 0 && (
+          <p className="border-t px-3 py-1.5 text-muted">
+            Some events may be missing: {listed(value.unread)} cannot be listed.
+          </p>
         )}
       </Card>
     </Section>

@@ -41,10 +41,12 @@ function followLogs(url: string, update: (changes: Partial<Logs>) => void): () =
     let error: ProblemData | undefined
     buffer.reconnect()
     later(SILENCE_MS)
-    const refusal = await readEvents<LogMessage>(url, signal, ({ status, batches, error: said }) => {
+    const resume = buffer.lastAt === undefined ? '' : `&resumeAt=${buffer.lastAt}`
+    const refusal = await readEvents<LogMessage>(url + resume, signal, ({ status, batches, error: said }) => {
       later(SILENCE_MS)
       error = said
-      update({ ...buffer.add(batches), ...(status && { status, reconnecting: false, error: undefined }) })
+      const following = said?.status === 404 ? [] : status?.following
+      update({ ...buffer.add(batches, following), ...(status && { status, reconnecting: false, error: undefined }) })
     }).catch(() => undefined)
     if (signal.aborted) return
     error ??= refusal

@@ -53,6 +53,7 @@ export function LivePods({ place }: { place?: PodPlace }): ReactNode {
           className={place ? 'h-[258px] xl:flex-1' : 'min-h-0 flex-1'}
         />
         <WatchLog
+          key={namespace}
           topic={{ type: 'transitions', namespace, workloads, text, selector }}
           className={clsx('shrink-0 max-xl:h-36 xl:w-[26rem]', place && 'xl:h-[258px]')}
         />

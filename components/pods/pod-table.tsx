@@ -3,6 +3,7 @@
 import { Trash2 } from 'lucide-react'
 import { type ReactNode, useMemo } from 'react'
 import { PanelLink, podQuery } from '@/components/diagnosis/panel-link'
+import { IfNamespaceExists } from '@/components/shell/namespace-picker'
 import { Button } from '@/components/ui/button'
 import { HealthMark } from '@/components/ui/health'
 import { LiveTable } from '@/components/ui/live-table'
@@ -93,7 +94,13 @@ export function PodTable({ live, onFrom, onDelete, withNamespace, filtered, clas
       { title: 'Actions', header: null, className: '@max-xl:hidden', cell: remove },
     ]
   }, [withNamespace, onDelete])
-  const empty = <EmptyState title={filtered ? 'No pod matches' : 'No pods'} />
+  const empty = filtered ? (
+    <EmptyState title="No pod matches" />
+  ) : (
+    <IfNamespaceExists>
+      <EmptyState title="No pods" />
+    </IfNamespaceExists>
+  )
   return (
     <LiveTable
       label="Pods"

@@ -2,13 +2,14 @@
 
 import clsx from 'clsx'
 import { Pause, Play } from 'lucide-react'
-import { memo, type ReactNode, useState } from 'react'
+import { Fragment, memo, type ReactNode, useState } from 'react'
 import { Button } from '@/components/ui/button'
 import { CopyButton } from '@/components/ui/copy-button'
 import { HEALTH_LOOKS } from '@/components/ui/health'
 import { clockTime } from '@/components/ui/time'
 import { useTopic } from '@/lib/client/use-topic'
-import { type Transition, watchLines } from '@/lib/core/features/pods/transitions'
+import { podMatcher } from '@/lib/core/features/pods/pod-query'
+import { LOG_LINES, type Transition, type Transitions, watchLines } from '@/lib/core/features/pods/transitions'
 import type { TopicOf } from '@/lib/core/live/topics'
 import { PodName } from './pod-name'
 
@@ -27,11 +28,25 @@ const Line = memo(function Line({ line: { at, pod, deleted } }: { line: Transiti
   )
 })
 
+/** The server's log begins anew after a long sleep, a restart or a move to another replica. The tab keeps what it saw. */
+function useEarlierLines({ text, selector }: TopicOf<'transitions'>, value?: Transitions): Transition[] {
+  const [held, setHeld] = useState({ value, selector, earlier: [] as Transition[] })
+  if (value && value !== held.value) {
+    const all = held.value?.since === value.since ? held.earlier : [...held.earlier, ...(held.value?.rows ?? [])]
+    // Lines carry no labels, so another selector cannot be tried on them.
+    const earlier = selector === held.selector ? all.filter(({ at }) => at < value.since).slice(-LOG_LINES) : []
+    setHeld({ value, selector, earlier })
+  }
+  const matches = podMatcher({ text })
+  return value ? held.earlier.filter(({ pod }) => matches(pod)) : []
+}
+
 /** Reads like `kubectl get pods -w`: a line for each transition. */
 export function WatchLog({ topic, className }: { topic: TopicOf<'transitions'>; className: string }): ReactNode {
   const { value, error } = useTopic(topic)
   const [paused, setPaused] = useState<Transition[]>()
-  const lines = paused ?? value?.rows ?? []
+  const earlier = useEarlierLines(topic, value)
+  const lines = paused ?? [...earlier, ...(value?.rows ?? [])]
   return (
     <section
       aria-label="Watch log"
@@ -63,7 +78,14 @@ export function WatchLog({ topic, className }: { topic: TopicOf<'transitions'>; 
         ) : (
           <div className="mb-auto font-mono text-[11px] leading-5">
             {lines.map((line) => (
-              <Line key={line.id} line={line} />
+              <Fragment key={line.id}>
+                <Line line={line} />
+                {value && line.id === earlier.at(-1)?.id && (
+                  <p className="font-sans text-warn">
+                    Changes up to {clockTime(value.since)} may be missing: the watch was closed.
+                  </p>
+                )}
+              </Fragment>
             ))}
           </div>
         )}

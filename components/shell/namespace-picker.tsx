@@ -3,9 +3,11 @@
 import dynamic from 'next/dynamic'
 import { usePathname, useRouter } from 'next/navigation'
 import { type ReactNode, useState } from 'react'
+import { EmptyState } from '@/components/ui/states'
 import { usePortal } from '@/lib/client/portal'
 import { setQuery, useHref } from '@/lib/client/use-query'
-import { useTopic } from '@/lib/client/use-topic'
+import { useTopic, useView } from '@/lib/client/use-topic'
+import { namespaceTarget } from '@/lib/core/features/deploy/namespace-target'
 import { PickerButton } from './picker-button'
 
 const PickerDialog = dynamic(() => import('./picker-dialog').then((module) => module.PickerDialog))
@@ -41,4 +43,12 @@ export function NamespacePicker(): ReactNode {
       )}
     </>
   )
+}
+
+/** Wraps an empty list: Kubernetes lists nothing, and no error, in a namespace that does not exist. */
+export function IfNamespaceExists({ children }: { children: ReactNode }): ReactNode {
+  const { namespace } = usePortal()
+  const { error } = useView('namespace', namespace ? namespaceTarget(namespace) : undefined)
+  if (error?.code !== 'not-found') return children
+  return <EmptyState title={`Namespace ${namespace} does not exist`}>Check its spelling, or choose another.</EmptyState>
 }

@@ -28,6 +28,10 @@ export interface Live<Value> {
 
 const nothing = (): undefined => undefined
 
+function placeOf(topic: Topic): string | undefined {
+  return topic.type === 'view' ? topic.target.namespace : 'namespace' in topic ? topic.namespace : undefined
+}
+
 /** A topic's value, kept live. Pass undefined to subscribe to nothing. */
 export function useTopic<T extends Topic>(topic: T | undefined): Live<ValueOf<T>> {
   const { cluster } = usePortal()
@@ -44,10 +48,13 @@ export function useTopic<T extends Topic>(topic: T | undefined): Live<ValueOf<T>
   )
 
   // Rows stay on screen while their successors load, so that typing in a filter or scrolling never blanks the page.
-  const [last, setLast] = useState({ key, result: preloaded })
-  if (streamed && streamed !== last.result) setLast({ key, result: streamed })
+  // Never those of another namespace, though: in an outage they would stay there under the wrong name.
+  const place = topic && placeOf(topic)
+  const [last, setLast] = useState({ key, place, result: preloaded })
+  if (streamed && streamed !== last.result) setLast({ key, place, result: streamed })
   if (!key) return {}
-  const live = streamed ?? (last.result ? { ...last.result, outdated: last.key !== key } : preloaded)
+  const live =
+    streamed ?? (last.result && last.place === place ? { ...last.result, outdated: last.key !== key } : preloaded)
   return (live ?? {}) as Live<ValueOf<T>>
 }
 

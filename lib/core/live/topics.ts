@@ -4,7 +4,7 @@ import type { AppRow } from '@/lib/core/features/apps/app-rows'
 import { type Health, HEALTHS } from '@/lib/core/features/pods/pod-health'
 import type { PodRow } from '@/lib/core/features/pods/pod-row'
 import { POD_SORTS } from '@/lib/core/features/pods/pod-sorts'
-import type { Transition } from '@/lib/core/features/pods/transitions'
+import type { Transitions } from '@/lib/core/features/pods/transitions'
 import type { ChangeRequest } from '@/lib/core/features/requests/request'
 import type { Change } from '@/lib/core/model/change'
 import { CHANGE_STATES } from '@/lib/core/model/progress'
@@ -60,8 +60,13 @@ export interface Loading {
 export interface TopicValues {
   /** `counts` leave the health filter aside. */
   pods: Window<PodRow> & { counts: Record<Health, number>; loading?: Loading }
-  transitions: { rows: Transition[] }
-  apps: Window<AppRow> & { counts: Record<AppHealth, number>; loading?: Loading; hiddenKinds: string[] }
+  transitions: Transitions
+  apps: Window<AppRow> & {
+    counts: Record<AppHealth, number>
+    loading?: Loading
+    hiddenKinds: string[]
+    unread: string[]
+  }
   /** `all`: the caller may list pods across the cluster. */
   namespaces: { names: string[]; all: boolean }
   changes: Window<Change> & { faults: string[] }

@@ -102,3 +102,16 @@ test('needs the right to read logs, and ends when that is revoked', async () => 
   await log.ended
   expect(log.messages.at(-1)).toMatchObject({ batches: [], error: { status: 403 } })
 })
+
+test('a viewer that returns gets the last words of a run that ended meanwhile', async () => {
+  const { app, token } = await webApp()
+  const [target] = await cluster.podsOf(app)
+  const resumeAt = Date.now()
+  await cluster.setDials(app, { fault: 'crash-loop' })
+  await eventually(async () => (await cluster.get(target)).status.containerStatuses[0].restartCount > 0)
+  await cluster.setDials(app, {})
+  await eventually(async () => (await cluster.get(target)).status.containerStatuses[0].ready)
+  const [previous, resumed] = [await open(token, app, { previous: true }), await open(token, app, { resumeAt })]
+  await expect.poll(() => previous.lines().length > 0 && resumed.lines().some(({ restarted }) => restarted)).toBe(true)
+  expect(resumed.lines()).toEqual(expect.arrayContaining(previous.lines()))
+})

@@ -20,6 +20,7 @@ interface Choice {
   target: Target
   container?: string
   previous?: boolean
+  resumeAt?: number
 }
 
 const viewers = singleton('log-viewers', () => new Set<{ key: string }>())
@@ -33,12 +34,12 @@ async function checkAccess(caller: Caller, { kind, namespace, name }: Target): P
 
 function produce(
   caller: Caller,
-  { target, container, previous = false }: Choice,
+  { target, container, previous = false, resumeAt }: Choice,
   wake: () => void,
   end: () => void,
 ): Producer {
   const viewer = { key: caller.key }
-  const reading = { caller, namespace: target.namespace, previous }
+  const reading = { caller, namespace: target.namespace, previous, resumeAt }
   const log = new MergedLog(reading, container)
   const sources = new Subscription(
     async (latest) => engine().grant(latest, { type: 'view', name: 'logSources', target }),
@@ -89,15 +90,18 @@ export const getLogs = operation({
     name: nameSchema,
     container: z.optional(nameSchema),
     previous: flagSchema,
+    resumeAt: z.coerce.number().optional(),
   },
   reply: 'text/event-stream',
-  async handle({ request, caller, query: { namespace, kind, name, container, previous } }) {
+  async handle({ request, caller, query: { namespace, kind, name, container, previous, resumeAt } }) {
     const target = { namespace, kind, name }
     await checkAccess(caller, target)
     if ([...viewers].filter(({ key }) => key === caller.key).length >= LOG_LIMITS.viewers) {
       const message = `The limit is ${LOG_LIMITS.viewers} open logs for each person. Close one.`
       throw new Problem(429, 'too-many-streams', message)
     }
-    return eventStream(request, caller, (wake, end) => produce(caller, { target, container, previous }, wake, end))
+    return eventStream(request, caller, (wake, end) =>
+      produce(caller, { target, container, previous, resumeAt }, wake, end),
+    )
   },
 })

@@ -1,3 +1,4 @@
+import { refusal } from '@/lib/core/features/diagnosis/workload-causes'
 import { findAppKind, type WithOwners } from '@/lib/core/model/owner'
 import { compareRows, type Row } from '@/lib/core/model/row'
 import { sortComponents } from './app'
@@ -14,8 +15,15 @@ export interface AppRow extends Row {
   components: { name: string; desired: number; ready: number }[]
 }
 
-/** The STATUS of a failing pod of this workload, if it has one. */
-export type Trouble = (workload: WorkloadRow) => string | undefined
+/** The least that can be said of a rollout past its deadline. Events may know more. */
+export const STUCK = 'The rollout is stuck.'
+
+function describeFailure({ failure }: WorkloadRow): string | undefined {
+  return failure && (/timed out progressing/.test(failure) ? STUCK : refusal(failure).headline)
+}
+
+/** What is wrong with this workload's pods or Services, if anything. */
+type Trouble = (workload: WorkloadRow) => string | undefined
 
 function appRow(known: WithOwners, root: WorkloadRow, workloads: WorkloadRow[], troubleOf: Trouble): AppRow {
   const { uid, apiVersion, kind, namespace, name, createdAt } = root
@@ -25,9 +33,8 @@ function appRow(known: WithOwners, root: WorkloadRow, workloads: WorkloadRow[], 
     desired: workload.desired,
     ready: workload.ready,
   }))
-  // An evicted pod lingers long after its replacement is ready; that is no trouble.
-  const failure =
-    root.failure ?? workloads.map((each) => each.failure ?? (each.rolling && troubleOf(each))).find(Boolean)
+  const causes = [...workloads.map(troubleOf), ...workloads.map(describeFailure)].filter(Boolean)
+  const failure = (appKind && root.failure) || (causes.find((cause) => cause !== STUCK) ?? causes[0])
   const serving = workloads.filter((workload) => workload.kind === 'Deployment')
   const stopped = (serving.length > 0 ? serving : workloads).every(({ desired }) => desired === 0)
   const moving = workloads.length === 0 || workloads.some(({ rolling }) => rolling)

@@ -1,5 +1,6 @@
+import { podRow } from '@/lib/core/features/pods/pod-row'
 import { type Chain, findIn, isOwnedBy, readOwnerChain } from '@/lib/core/model/chain'
-import { type Facts, ifReadable } from '@/lib/core/model/facts'
+import { type Facts, ifReadable, isUnknown } from '@/lib/core/model/facts'
 import { DAEMON_SET, DEPLOYMENT, POD, STATEFUL_SET } from '@/lib/core/model/kinds'
 import { type KubeObject, type Pod, refOf, type Workload } from '@/lib/core/model/objects'
 import { type AppKind, findAppKind } from '@/lib/core/model/owner'
@@ -19,6 +20,8 @@ export interface App {
   /** An operator's resource, or else a lone workload. */
   root: KubeObject
   components: Component[]
+  /** Kinds that could not be listed, of which it may have more components. */
+  unreadKinds?: string[]
 }
 
 export function sortComponents<Named extends { name: string }>(components: Named[], kind?: AppKind): Named[] {
@@ -45,7 +48,8 @@ export function appIn(facts: Facts, chain: Chain): App {
     name: kind.nameComponent(owned.metadata.name, name),
     workload: owned,
   }))
-  return { root: resource, components: sortComponents(components, kind) }
+  const unreadKinds = WORKLOAD_KINDS.filter((one) => isUnknown(facts.list(one, namespace))).map((one) => `${one.kind}s`)
+  return { root: resource, components: sortComponents(components, kind), unreadKinds }
 }
 
 export function readApp(facts: Facts, target: Target): App {
@@ -56,4 +60,11 @@ export function readApp(facts: Facts, target: Target): App {
 export function readPods(facts: Facts, workload: Workload): Pod[] | undefined {
   const labelSelector = formatSelector(workload.spec?.selector)
   return ifReadable(facts.list(POD, workload.metadata.namespace ?? '', { labelSelector }))
+}
+
+/** A selector may also match another workload's pods, as a canary's. Undefined if the caller may not list pods. */
+export function ownPods(facts: Facts, workload: Workload): Pod[] | undefined {
+  return readPods(facts, workload)?.filter(
+    (pod) => podRow(pod).workload === `${workload.kind}/${workload.metadata.name}`,
+  )
 }

@@ -2,6 +2,7 @@ import { parseTime } from '@/lib/core/model/duration'
 import { findCondition, type KubeObject, type Workload } from '@/lib/core/model/objects'
 import type { AppKind } from '@/lib/core/model/owner'
 import { type Row, toRow } from '@/lib/core/model/row'
+import type { Labels } from '@/lib/core/model/selector'
 
 interface Counts {
   desired: number
@@ -15,6 +16,7 @@ export interface WorkloadRow extends Row, Counts {
   createdAt?: number
   ownerUids?: string[]
   image?: string
+  podLabels?: Labels
   rolling: boolean
   failure?: string
 }
@@ -70,6 +72,7 @@ export function workloadRow(object: KubeObject, appKind?: AppKind): WorkloadRow 
     createdAt: parseTime(object.metadata.creationTimestamp),
     ownerUids: object.metadata.ownerReferences?.map((owner) => owner.uid),
     image: described ? undefined : (object as Workload).spec?.template?.spec?.containers[0]?.image,
+    podLabels: described ? undefined : (object as Workload).spec?.template?.metadata?.labels,
     ...podCounts(object),
     rolling: !described && isRolling(object),
     failure: described ? described.failure : workloadFailure(object),

@@ -1,6 +1,6 @@
 import { WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
 import { admissionCheck, isEntryPoint } from '@/lib/core/features/exposure/entry-points'
-import { type Facts, ifReadable } from '@/lib/core/model/facts'
+import { type Facts, ifReadable, isUnknown } from '@/lib/core/model/facts'
 import { changedFields } from '@/lib/core/model/fields'
 import { notKept } from '@/lib/core/model/kept'
 import { isKind, kindOf, NAMESPACE, qualifiedName, SERVICE, STATEFUL_SET, VOLUME_CLAIM } from '@/lib/core/model/kinds'
@@ -109,6 +109,7 @@ export function planDeploy(facts: Facts, templateName: string, given: Order): Pl
 
   const missing = remainder(facts, objects)
   const kept = objects.filter((object) => !missing.includes(object)).map(nameOf)
+  const unchecked = missing.filter((object) => isUnknown(facts.get(kindOf(object), namespace, object.metadata.name)))
   const workloads = missing.filter(isWorkload).filter(({ spec }) => spec?.template)
   const quota = forecastDeploy(facts, namespace, missing)
   const stateful = objects.filter((object) => isKind(object, VOLUME_CLAIM, STATEFUL_SET) || findAppKind(facts, object))
@@ -127,6 +128,14 @@ export function planDeploy(facts: Facts, templateName: string, given: Order): Pl
       ...workloads.flatMap(privilegeWarnings),
       ...(rendered.warnings ?? []),
       ...quota.warnings,
+      ...(unchecked.length > 0
+        ? [
+            notice(
+              'name-unchecked',
+              `${listed(unchecked.map(nameOf))} cannot be read. If one exists already, the deploy stops there.`,
+            ),
+          ]
+        : []),
       ...(kept.length > 0
         ? [notice('resumed', `An earlier run of this deploy made ${listed(kept)}. Only the rest is made.`)]
         : []),

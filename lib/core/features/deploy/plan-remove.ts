@@ -1,13 +1,15 @@
 import { appIn } from '@/lib/core/features/apps/app'
 import { leadsTo, listEntryPoints } from '@/lib/core/features/exposure/entry-points'
 import { readOwnerChain } from '@/lib/core/model/chain'
-import { type Facts, ifReadable, required } from '@/lib/core/model/facts'
-import { HPA, isKind, kindOf, SERVICE, STATEFUL_SET, VOLUME_CLAIM } from '@/lib/core/model/kinds'
+import { HTTP_ROUTE, INGRESS, ROUTE } from '@/lib/core/model/entry-kinds'
+import { type Facts, ifReadable, isUnknown, required } from '@/lib/core/model/facts'
+import { HPA, isKind, type Kind, kindOf, SERVICE, STATEFUL_SET, VOLUME_CLAIM } from '@/lib/core/model/kinds'
 import { type KubeObject, nameOf, refOf, type Workload } from '@/lib/core/model/objects'
 import { findAppKind } from '@/lib/core/model/owner'
 import { consent, notice, type Plan, type Warning } from '@/lib/core/model/plan'
 import { Problem } from '@/lib/core/model/problem'
 import { listed } from '@/lib/core/model/words'
+import { refuseClaimsInUse } from './claims-in-use'
 import { DEPLOY_ANNOTATION, type DeployNote, readDeployNote } from './deploy-annotation'
 
 function isSame(a: KubeObject, b: KubeObject): boolean {
@@ -47,7 +49,8 @@ function findVolumes(
   root: KubeObject,
   members: KubeObject[],
 ): { own: KubeObject[]; doomed: KubeObject[]; unknown: boolean } {
-  const components = appIn(facts, readOwnerChain(facts, root)).components.map(({ workload }) => workload)
+  const app = appIn(facts, readOwnerChain(facts, root))
+  const components = app.components.map(({ workload }) => workload)
   const sets = [...members, ...components].filter((object): object is Workload => isKind(object, STATEFUL_SET))
   const prefixes = sets.flatMap(({ metadata, spec }) =>
     (spec?.volumeClaimTemplates ?? []).map((claim) => `${claim.metadata?.name}-${metadata.name}`),
@@ -64,7 +67,11 @@ function findVolumes(
   return {
     own: [...members.filter((object) => isKind(object, VOLUME_CLAIM)), ...ofSets],
     doomed,
-    unknown: !ifReadable(claims),
+    // A member that could not be read has no uid, and may have claim templates.
+    unknown:
+      isUnknown(claims) ||
+      Boolean(app.unreadKinds?.includes('StatefulSets')) ||
+      sets.some(({ metadata }) => !metadata.uid),
   }
 }
 
@@ -78,9 +85,25 @@ function leftBehind(facts: Facts, namespace: string, members: KubeObject[]): War
     ),
     ...listEntryPoints(facts, namespace).filter((entry) => services.some((service) => leadsTo(facts, entry, service))),
   ].filter((object) => !names.includes(nameOf(object)) && !isUnder(facts, object, members))
-  if (others.length === 0) return []
+  const kinds: Kind[] = [HPA, ...(services.length > 0 ? [INGRESS, ROUTE, HTTP_ROUTE] : [])]
+  const unread = kinds.filter((kind) => isUnknown(facts.list(kind, namespace))).map(({ kind }) => kind)
   return [
-    notice('left-behind', `The deploy did not make ${listed(others.map(nameOf))}, which will stay and lead nowhere.`),
+    ...(others.length > 0
+      ? [
+          notice(
+            'left-behind',
+            `The deploy did not make ${listed(others.map(nameOf))}, which will stay and lead nowhere.`,
+          ),
+        ]
+      : []),
+    ...(unread.length > 0
+      ? [
+          notice(
+            'left-behind-unknown',
+            `No ${listed(unread, 'disjunction')} can be listed here, so it is not known whether one will stay and lead nowhere.`,
+          ),
+        ]
+      : []),
   ]
 }
 
@@ -100,9 +123,10 @@ export function planRemove(facts: Facts, named: KubeObject, deleteVolumes: boole
   const others = members.filter((object) => !isKind(object, VOLUME_CLAIM)).toReversed()
   const all = [...others, ...(deleteVolumes ? own : [])]
   const removed = [...all.filter((object) => !isSame(object, root)), ...all.filter((object) => isSame(object, root))]
+  if (deleteVolumes) refuseClaimsInUse(facts, own, removed)
   const risks = [
     lost.length > 0 && `The data in ${listed(lost.map(nameOf))} is lost for good.`,
-    unknown && 'You may not list volumes, so it is not known which ones go with the app.',
+    unknown && 'Its volumes cannot be listed, so it is not known which ones go with the app.',
     operated.length > 0 && `The operator may delete the data and keys of ${listed(operated.map(nameOf))}.`,
   ].filter(Boolean)
   return {

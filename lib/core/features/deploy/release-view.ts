@@ -1,7 +1,7 @@
 import { readApp } from '@/lib/core/features/apps/app'
 import { type Control, planControl } from '@/lib/core/features/changes/control'
 import { readOwnerChain } from '@/lib/core/model/chain'
-import { type Facts, ifReadable } from '@/lib/core/model/facts'
+import { type Facts, ifReadable, isUnknown } from '@/lib/core/model/facts'
 import { type ObjectRef, refOf } from '@/lib/core/model/objects'
 import type { Target } from '@/lib/core/model/target'
 import type { Container } from './container-edits'
@@ -31,6 +31,7 @@ export interface ReleaseView {
   /** None where an operator sets them. */
   containers: ContainerView[]
   change?: Control
+  revisionsUnknown?: boolean
   /** Newest first. */
   revisions: { revision: number; createdAt?: string; images: string[] }[]
 }
@@ -56,7 +57,8 @@ export function releaseView(facts: Facts, target: Target): ReleaseView {
   const workload = components.find((component) => component.workload === root)?.workload
   const containers = workload?.spec?.template.spec?.containers.map(containerView) ?? []
   const [first] = containers
-  const revisions = (workload && ifReadable(readRevisions(facts, workload))) ?? []
+  const read = workload && readRevisions(facts, workload)
+  const revisions = (read && ifReadable(read)) ?? []
   return {
     root: ref,
     template,
@@ -70,6 +72,7 @@ export function releaseView(facts: Facts, target: Target): ReleaseView {
       planControl(facts, () =>
         planRelease(facts, readOwnerChain(facts, root), { container: first.name, image: `${first.image}-next` }),
       ),
+    revisionsUnknown: read && isUnknown(read),
     revisions: revisions.slice(0, MAX_REVISIONS).map(({ revision, createdAt, template: pod }) => ({
       revision,
       createdAt,

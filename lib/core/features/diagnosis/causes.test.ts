@@ -1,8 +1,10 @@
 import { describe, expect, test } from 'vitest'
+import { podRow } from '@/lib/core/features/pods/pod-row'
 import { factsOf } from '@/test/listed-facts'
+import { findStrayServices } from './empty-service'
 import { groupFindings } from './findings'
 import { podSymptoms } from './pod-causes'
-import { changeJustBefore, JUST_BEFORE_MS } from './suspect'
+import { changeJustBefore, findOutsideRevision, JUST_BEFORE_MS } from './suspect'
 import { refusal } from './workload-causes'
 
 const NOW = Date.parse('2026-01-01T12:00:00Z')
@@ -157,4 +159,68 @@ describe('the change just before', () => {
     expect(changeJustBefore([undo, change('a', 20), change('b', 40)], NOW)).toBeUndefined()
     expect(changeJustBefore([change('a', 20, { state: 'reverted' })], NOW)).toBeUndefined()
   })
+})
+
+describe('a list’s row', () => {
+  const rowOf = (container, spec = {}, status = {}) =>
+    podRow({
+      metadata: { name: 'web-0', creationTimestamp: ago(5) },
+      spec: { containers: [{ name: 'app', ...spec }] },
+      status: { phase: 'Running', containerStatuses: [{ name: 'app', restartCount: 0, ...container }], ...status },
+    } as any)
+
+  test('has the headline of the app’s page, all the way round a crash loop', () => {
+    for (const stage of [waiting('CrashLoopBackOff'), running(1)]) {
+      const container = { ...lastExit(1), ...stage }
+      expect(rowOf(container)).toMatchObject({
+        health: 'failing',
+        trouble: { headline: symptomsOf(container)[0].headline },
+      })
+    }
+  })
+
+  test('knows when an unready pod stops counting as starting', () => {
+    expect(rowOf(running(5), { readinessProbe: { initialDelaySeconds: 30 } })).toMatchObject({
+      health: 'progressing',
+      trouble: { headline: expect.stringContaining('fails its readiness probe'), dueAt: NOW + 85_000 },
+    })
+  })
+
+  test('holds nothing against the app for an evicted or a starting pod', () => {
+    expect(rowOf({}, {}, { phase: 'Failed', reason: 'Evicted' }).trouble).toBeUndefined()
+    expect(rowOf(waiting('ContainerCreating')).trouble).toBeUndefined()
+  })
+})
+
+test.for([
+  ['a misspelt selector', { name: 'web', selector: { app: 'wbe' } }, 1],
+  ['the same under another name', { name: 'public', labels: { app: 'web' }, selector: { app: 'wbe' } }, 1],
+  ['a right selector', { name: 'web', selector: { app: 'web' } }, 0],
+  ['no selector', { name: 'web' }, 0],
+  ['another workload’s pods', { name: 'web', selector: { app: 'green' } }, 0],
+  [
+    'a role that no pod has now',
+    { name: 'replicas', labels: { app: 'web' }, selector: { app: 'web', role: 'replica' } },
+    0,
+  ],
+  ['another app’s Service', { name: 'db', selector: { app: 'db' } }, 0],
+] as any[])('a Service is held against its app, or not: %s', ([, service, count]) => {
+  const workloads: any[] = ['web', 'green'].map((name) => ({ name, ready: 1, podLabels: { app: name } }))
+  expect(findStrayServices([service], workloads)).toHaveLength(count)
+})
+
+test('a revision from kubectl takes the blame off the release before it', () => {
+  const wrote = (manager, seconds, field = 'f:template') => ({
+    manager,
+    time: ago(seconds),
+    fieldsV1: { 'f:spec': { [field]: {} } },
+  })
+  const outside = (...managedFields) =>
+    findOutsideRevision({ metadata: { creationTimestamp: ago(900), managedFields } } as any)
+  const release: any = { id: 'a', createdAt: ago(60), intent: {}, steps: [{ verb: 'patch', state: 'done' }] }
+  const revision = outside(wrote('trimtab', 60), wrote('kubectl-set', 30))
+  expect(revision).toEqual({ by: 'kubectl-set', at: NOW - 30_000 })
+  expect(changeJustBefore([release], NOW, revision!.at)).toBeUndefined()
+  expect(outside(wrote('trimtab', 60), wrote('kubectl-set', 90), wrote('kubectl', 5, 'f:replicas'))).toBeUndefined()
+  expect(outside(wrote('kubectl-create', 900))).toBeUndefined()
 })

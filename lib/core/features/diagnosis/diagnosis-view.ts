@@ -1,24 +1,28 @@
-import { readApp } from '@/lib/core/features/apps/app'
-import { podCounts } from '@/lib/core/features/apps/workload-row'
+import { ownPods, readApp, WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
+import { podCounts, workloadRow } from '@/lib/core/features/apps/workload-row'
 import { type Happening, readEvents } from '@/lib/core/features/events/happening'
 import { madeBy } from '@/lib/core/features/events/made-by'
-import { type Facts, ifReadable } from '@/lib/core/model/facts'
+import { type Facts, ifReadable, isUnknown } from '@/lib/core/model/facts'
+import { POD, SERVICE } from '@/lib/core/model/kinds'
 import type { Pod, Workload } from '@/lib/core/model/objects'
+import { formatSelector } from '@/lib/core/model/selector'
 import type { Target } from '@/lib/core/model/target'
+import { emptyService, findStrayServices, serviceRow } from './empty-service'
 import { type Finding, RECENT_MS } from './finding'
 import { groupFindings, type Sighting, warningIndex } from './findings'
 import { eviction, lastChangedAt, podSymptoms } from './pod-causes'
-import { ownPods } from './pod-parts'
 import type { PodScene } from './start-causes'
+import { findOutsideRevision } from './suspect'
 import { operatorFailure, refusedPods, stuckRollout } from './workload-causes'
 
 export interface DiagnosisView {
   findings: Finding[]
-  /** What the caller may not read, while the app is short of pods: the cause may lie there. */
+  /** What could not be listed, and may hide a cause. */
   unread: string[]
 }
 
 interface Scene extends Omit<PodScene, 'pod'> {
+  facts: Facts
   warnings: Happening[]
 }
 
@@ -57,24 +61,48 @@ function ofWorkload(scene: Scene, workload: Workload, pods: Pod[] | undefined): 
   return stuck ? [{ symptom: stuck }, ...found.filter(({ symptom }) => symptom.endedAt)] : found
 }
 
+function ofServices(facts: Facts, workload: Workload): Sighting[] {
+  const namespace = workload.metadata.namespace ?? ''
+  const services = (ifReadable(facts.list(SERVICE, namespace)) ?? []).map(serviceRow)
+  const suspects = findStrayServices(services, [workloadRow(workload)]).map(([service]) => service)
+  if (suspects.length === 0) return []
+  const all = WORKLOAD_KINDS.flatMap((kind) => ifReadable(facts.list(kind, namespace)) ?? []).map((one) =>
+    workloadRow(one),
+  )
+  return findStrayServices(suspects, [workloadRow(workload), ...all.filter(({ uid }) => uid !== workload.metadata.uid)])
+    .filter(([service, { uid }]) => {
+      if (uid !== workload.metadata.uid) return false
+      const labelSelector = formatSelector({ matchLabels: service.selector })
+      return ifReadable(facts.list(POD, namespace, { labelSelector }))?.length === 0
+    })
+    .map(([service, row]) => ({ symptom: emptyService(service, row) }))
+}
+
 /** Why an app is failing: each cause once, with its evidence and the next step. */
 export function diagnosisView(facts: Facts, target: Target): DiagnosisView {
   const events = readEvents(facts, target.namespace, 'type=Warning')
-  const { root, components } = readApp(facts, target)
+  const { root, components, unreadKinds = [] } = readApp(facts, target)
   const warnings = ifReadable(events) ?? []
   const scene = { facts, warnings, warningsOf: warningIndex(warnings) }
   const parts = components.map((component) => ({ ...component, pods: ownPods(facts, component.workload) }))
   const failure = operatorFailure(facts, root, scene.warningsOf(root.kind, root.metadata.name))
   const sightings = parts.flatMap(({ name, workload, pods }) =>
-    ofWorkload(scene, workload, pods).map((sighting) => ({
+    [...ofWorkload(scene, workload, pods), ...ofServices(facts, workload)].map((sighting) => ({
       ...sighting,
       component: workload === root ? undefined : name,
     })),
   )
   const short = components.map(({ workload }) => podCounts(workload)).some(({ ready, desired }) => ready < desired)
   const unread = [...(parts.some(({ pods }) => !pods) ? ['pods'] : []), ...(events.gap ? ['events'] : [])]
+  const findings = groupFindings(facts, target.namespace, [...(failure ? [{ symptom: failure }] : []), ...sightings])
+  // An operator writes its workloads' revisions on behalf of whoever changed its resource.
+  const outsideRevision = components[0]?.workload === root ? findOutsideRevision(root) : undefined
   return {
-    findings: groupFindings(facts, target.namespace, [...(failure ? [{ symptom: failure }] : []), ...sightings]),
-    unread: short ? unread : [],
+    findings: findings.map((finding) => ({ ...finding, outsideRevision })),
+    unread: [
+      ...unreadKinds,
+      ...(short ? unread : []),
+      ...(isUnknown(facts.list(SERVICE, target.namespace)) ? ['Services'] : []),
+    ],
   }
 }

@@ -55,7 +55,10 @@ test.concurrent('what the caller may not read is said, and never shown', async (
   await cluster.setDials(app, { fault: 'crash-loop' })
   await expect
     .poll(() => reader.view('diagnosis', app))
-    .toMatchObject({ unread: ['events'], findings: [{ log: { lines: [], note: 'You may not read its log.' } }] })
+    .toMatchObject({
+      unread: ['events', 'Services'],
+      findings: [{ log: { lines: [], note: 'You may not read its log.' } }],
+    })
   await expect(reader.view('events', app)).rejects.toMatchObject({ status: 403 })
   await cluster.setDials(app, {})
 })

@@ -16,6 +16,7 @@ export type Cause =
   | 'stuck-rollout'
   | 'operator-failure'
   | 'node-lost'
+  | 'empty-service'
   | 'other'
 
 export interface RunRef {
@@ -33,6 +34,8 @@ export interface Symptom {
   next: string
   /** When it began, as nearly as the cluster tells. */
   since?: number
+  /** Until then it counts as starting, unless an event says otherwise. */
+  dueAt?: number
   /** When it last happened, if the app has recovered. */
   endedAt?: number
   /** The run whose log explains it. */
@@ -49,6 +52,8 @@ export interface Finding extends Omit<Symptom, 'evidence'> {
   /** The first few of `podCount`. */
   pods: string[]
   podCount: number
+  /** The app's present revision, if Trimtab did not make it. */
+  outsideRevision?: { by: string; at: number }
   /** The last lines of `run`, or why there are none. */
   log?: { lines: string[]; note?: string }
 }

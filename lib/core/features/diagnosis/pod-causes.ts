@@ -2,7 +2,7 @@ import { podTrouble } from '@/lib/core/features/pods/pod-health'
 import { parseTime } from '@/lib/core/model/duration'
 import { findCondition, type Pod } from '@/lib/core/model/objects'
 import { createdAt, type Symptom } from './finding'
-import { listContainers } from './pod-parts'
+import { listContainers } from '@/lib/core/features/pods/containers'
 import { runSymptom } from './run-causes'
 import { type PodScene, startSymptoms } from './start-causes'
 
@@ -57,6 +57,7 @@ function closedGate({ facts, pod }: PodScene): Symptom | undefined {
     headline: 'A readiness gate has not opened.',
     evidence: [message],
     next: 'Check the controller that sets the gate’s condition, or remove the gate.',
+    dueAt: lastChangedAt(pod) + GATE_MS,
     since: createdAt(pod),
   }
 }
@@ -79,4 +80,22 @@ export function podSymptoms(scene: PodScene): Symptom[] {
   if (!trouble) return [closedGate(scene) ?? []].flat()
   const headline = endedByNode ? `The node ended the pod: ${reason}.` : 'The pod is failing.'
   return [{ cause: 'other', headline, evidence: [trouble], next: 'Read the pod’s events.', since: lastChangedAt(pod) }]
+}
+
+/** What a list keeps of a pod's diagnosis. */
+export interface Trouble {
+  headline: string
+  /** It is trouble only if it lasts until then. */
+  dueAt?: number
+}
+
+/** The diagnosis as far as the pod itself tells, for lists, which read no events. A pod that has ended has none. */
+export function foreseeTrouble(pod: Pod): Trouble | undefined {
+  if (pod.status?.phase === 'Failed') return undefined
+  const present = (now: number): Symptom | undefined =>
+    podSymptoms({ pod, facts: { now, get: () => ({ gap: 'unavailable' }) }, warningsOf: () => [] }).find(
+      ({ endedAt }) => endedAt === undefined,
+    )
+  const symptom = present(0) ?? present(Infinity)
+  return symptom && { headline: symptom.headline, dueAt: symptom.dueAt }
 }

@@ -2,7 +2,7 @@ import type { Happening } from '@/lib/core/features/events/happening'
 import { parseTime } from '@/lib/core/model/duration'
 import { findCondition, type Pod } from '@/lib/core/model/objects'
 import { createdAt } from './finding'
-import { listContainers } from './pod-parts'
+import { listContainers } from '@/lib/core/features/pods/containers'
 
 export interface Milestone {
   title: string

@@ -17,7 +17,7 @@ import { formatYaml } from '@/lib/core/model/yaml'
 import type { Finding } from './finding'
 import { groupFindings, warningIndex } from './findings'
 import { podSymptoms } from './pod-causes'
-import { type Container, listContainers } from './pod-parts'
+import { type Container, listContainers } from '@/lib/core/features/pods/containers'
 import { type Milestone, podTimeline } from './pod-timeline'
 
 /** In cores or bytes. */

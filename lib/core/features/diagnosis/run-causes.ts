@@ -3,7 +3,7 @@ import { parseTime } from '@/lib/core/model/duration'
 import { findCondition, type Wire } from '@/lib/core/model/objects'
 import { counted } from '@/lib/core/model/words'
 import { createdAt, RECENT_MS, type Symptom } from './finding'
-import type { Container } from './pod-parts'
+import type { Container } from '@/lib/core/features/pods/containers'
 import { type PodScene, podWarnings } from './start-causes'
 
 // Why a container that has started does not stay up, or is not ready.
@@ -117,7 +117,8 @@ function unready(scene: PodScene, { name, role, spec, status }: Container): Symp
   const wasReady = since !== undefined && since > startedAt
   const { initialDelaySeconds = 0, periodSeconds = 10, failureThreshold = 3 } = probe ?? {}
   const allowed = 1000 * (initialDelaySeconds + (kind === 'startup' ? periodSeconds * failureThreshold : 0))
-  const overdue = scene.facts.now - startedAt > allowed + WARM_UP_MS
+  const dueAt = startedAt + allowed + WARM_UP_MS
+  const overdue = scene.facts.now > dueAt
   const persistent = failure && (wasReady || failure.count > failureThreshold)
   if (!persistent && !(overdue && (probe ?? failure))) return undefined
   return {
@@ -126,6 +127,7 @@ function unready(scene: PodScene, { name, role, spec, status }: Container): Symp
     evidence: [failure?.message, describeProbe(probe)],
     next: 'Check the probe’s path and port, and look in the log for what the program is waiting on.',
     since,
+    dueAt,
     run: { pod: scene.pod.metadata.name, container: name, previous: false },
   }
 }

@@ -4,12 +4,12 @@ import { VOLUME_CLAIM } from '@/lib/core/model/kinds'
 import { findCondition, type Pod } from '@/lib/core/model/objects'
 import { listed } from '@/lib/core/model/words'
 import { createdAt, type Symptom } from './finding'
-import { type Container, listContainers, volumeClaimNames } from './pod-parts'
+import { type Container, listContainers, volumeClaimNames } from '@/lib/core/features/pods/containers'
 
 // Why a pod's containers have not started.
 
 export interface PodScene {
-  facts: Facts
+  facts: Pick<Facts, 'now' | 'get'>
   pod: Pod
   /** The warnings about an object, newest first. */
   warningsOf(kind: string, name: string): Happening[]

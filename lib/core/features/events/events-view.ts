@@ -1,6 +1,6 @@
-import { readApp } from '@/lib/core/features/apps/app'
-import { ownPods, volumeClaimNames } from '@/lib/core/features/diagnosis/pod-parts'
-import { type Facts, ifReadable, required } from '@/lib/core/model/facts'
+import { ownPods, readApp } from '@/lib/core/features/apps/app'
+import { volumeClaimNames } from '@/lib/core/features/pods/containers'
+import { type Facts, ifReadable, isUnknown, required } from '@/lib/core/model/facts'
 import { HPA } from '@/lib/core/model/kinds'
 import { nameOf } from '@/lib/core/model/objects'
 import type { Target } from '@/lib/core/model/target'
@@ -14,13 +14,15 @@ export interface EventsView {
   events: FoldedEvent[]
   /** Older ones, past the limit. */
   omitted: number
+  /** What could not be listed, so that its events may be missing. */
+  unread: string[]
 }
 
 /** The events of an app's resource, workloads, pods past and present, volume claims and autoscalers. */
 export function eventsView(facts: Facts, target: Target): EventsView {
   const read = readEvents(facts, target.namespace)
   const autoscalers = ifReadable(facts.list(HPA, target.namespace)) ?? []
-  const { root, components } = readApp(facts, target)
+  const { root, components, unreadKinds = [] } = readApp(facts, target)
   const workloads = components.map(({ workload }) => workload)
   const pods = workloads.flatMap((workload) => ownPods(facts, workload) ?? [])
   const names = new Set([root, ...workloads, ...pods].map(nameOf))
@@ -33,5 +35,10 @@ export function eventsView(facts: Facts, target: Target): EventsView {
   const folded = foldEvents(own, workloads)
   // A big rollout's routine events must not push out a warning.
   const kept = new Set(folded.toSorted((a, b) => Number(b.warning) - Number(a.warning)).slice(0, MAX_EVENTS))
-  return { events: folded.filter((event) => kept.has(event)), omitted: folded.length - kept.size }
+  const unread = [
+    ...unreadKinds,
+    ...(workloads.some((workload) => !ownPods(facts, workload)) ? ['pods'] : []),
+    ...(isUnknown(facts.list(HPA, target.namespace)) ? ['autoscalers'] : []),
+  ]
+  return { unread, events: folded.filter((event) => kept.has(event)), omitted: folded.length - kept.size }
 }

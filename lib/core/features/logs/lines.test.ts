@@ -120,6 +120,23 @@ describe('the tab’s buffer', () => {
     ])
   })
 
+  test('a pod that went while no stream was open is marked, and one that goes in plain view is not', () => {
+    const buffer = new LogBuffer()
+    const following = (...pods) => pods.map((pod) => ({ pod, container: 'app' }))
+    buffer.add([batch('a', numbered(1)), batch('b', numbered(1))], following('a', 'b'))
+    buffer.add([], following('b'))
+    buffer.reconnect()
+    expect(buffer.add([], following('c')).lines.filter(({ notice }) => notice)).toMatchObject([{ pod: 'b' }])
+  })
+
+  test('a previous run takes the place of the one before it', () => {
+    const buffer = new LogBuffer()
+    buffer.add([{ ...batch('a', numbered(3)), previousRun: 'first' }])
+    buffer.reconnect()
+    const { lines } = buffer.add([{ ...batch('a', numbered(2, 7)), previousRun: 'second' }])
+    expect(lines.map(({ at }) => at)).toEqual([7, 8])
+  })
+
   test('keeps the newest lines, and counts all that it lost', () => {
     const lossy = [
       { at: 20_000, text: '', dropped: 40 },

@@ -1,6 +1,6 @@
 import { counted } from '@/lib/core/model/words'
 import { plainText } from './ansi'
-import { type Batch, LOG_LIMITS, type WireLine } from './log-wire'
+import { type Batch, LOG_LIMITS, type LogStatus, type WireLine } from './log-wire'
 
 export interface LogLine extends WireLine {
   id: number
@@ -22,6 +22,11 @@ export interface LogState {
 
 export const NO_LINES: LogState = { lines: [], lost: { dropped: 0, cut: 0, scrolledOff: 0 } }
 
+function describeGap({ dropped, restarted }: WireLine): string | undefined {
+  if (restarted) return `The container restarted. Its new run follows, or the last ${LOG_LIMITS.tail} lines of it.`
+  return dropped ? `${counted(dropped, 'line')} dropped: too many at once.` : undefined
+}
+
 /** The lines of all containers, merged by time. */
 export class LogBuffer {
   state = NO_LINES
@@ -30,13 +35,25 @@ export class LogBuffer {
   private readonly latest = new Map<string, number>()
   private seenBefore = new Map<string, { at: number; overlaps?: boolean }>()
 
+  private readonly previousRuns = new Map<string, string>()
+  private following: LogStatus['following'] = []
+  private resumed = false
+
   /** A new stream starts with each container's last lines, some of which are here already. */
   reconnect(): void {
+    this.resumed = true
     this.seenBefore = new Map([...this.latest].map(([source, at]) => [source, { at }]))
   }
 
-  add(batches: Batch[]): LogState {
-    const fresh = batches.flatMap((batch) => this.linesOf(batch))
+  /** The time of the newest line, from which a new stream must make up for what was missed. */
+  get lastAt(): number | undefined {
+    return this.state.lines.at(-1)?.at
+  }
+
+  /** `following` is given whenever the containers that the stream reads have changed. */
+  add(batches: Batch[], following?: LogStatus['following']): LogState {
+    for (const batch of batches) this.forgetOlderRun(batch)
+    const fresh = [...(following ? this.markGone(following) : []), ...batches.flatMap((batch) => this.linesOf(batch))]
     if (fresh.length === 0) return this.state
     // Nearly sorted already, which the built-in sort is quick at.
     const merged = this.state.lines.concat(fresh).sort((a, b) => a.at - b.at)
@@ -48,6 +65,37 @@ export class LogBuffer {
       scrolledOff: scrolledOff + merged.splice(0, excess).filter(({ notice }) => !notice).length,
     }
     return (this.state = { lines: merged, lost })
+  }
+
+  private forgetOlderRun({ pod, container, previousRun }: Batch): void {
+    const source = `${pod}/${container}`
+    if (!previousRun || this.previousRuns.get(source) === previousRun) return
+    this.previousRuns.set(source, previousRun)
+    this.seenBefore.delete(source)
+    this.latest.delete(source)
+    this.state = {
+      ...this.state,
+      lines: this.state.lines.filter((line) => line.pod !== pod || line.container !== container),
+    }
+  }
+
+  /** A pod's log goes with the pod, so what it wrote while no stream was open cannot be had. */
+  private markGone(following: LogStatus['following']): LogLine[] {
+    const stays = ({ pod, container }: (typeof following)[number]): boolean =>
+      following.some((other) => other.pod === pod && other.container === container)
+    const gone = this.resumed ? this.following.filter((source) => !stays(source)) : []
+    this.following = following
+    this.resumed = false
+    return gone.map(({ pod, container }) => ({
+      id: this.nextId++,
+      at: this.latest.get(`${pod}/${container}`) ?? this.lastAt ?? 0,
+      pod,
+      container,
+      hue: this.hues.get(pod) ?? 0,
+      text: '',
+      plain: 'Its last lines may be missing: the pod went, or was left out, while the stream was closed.',
+      notice: true,
+    }))
   }
 
   private linesOf({ pod, container, lines }: Batch): LogLine[] {
@@ -73,9 +121,7 @@ export class LogBuffer {
         entries.push(entry({ at: line.at, text: '' }, 'Lines may be missing here: the stream was closed for a time.'))
       this.seenBefore.delete(source)
       this.latest.set(source, Math.max(line.at, this.latest.get(source) ?? 0))
-      entries.push(
-        entry(line, line.dropped ? `${counted(line.dropped, 'line')} dropped: too many at once.` : undefined),
-      )
+      entries.push(entry(line, describeGap(line)))
     }
     return entries
   }

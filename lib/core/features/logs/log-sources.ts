@@ -1,7 +1,8 @@
-import { readApp, WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
+import { ownPods, readApp, WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
 import { createdAt } from '@/lib/core/features/diagnosis/finding'
-import { listContainers, ownPods } from '@/lib/core/features/diagnosis/pod-parts'
+import { listContainers } from '@/lib/core/features/pods/containers'
 import { podTrouble } from '@/lib/core/features/pods/pod-health'
+import { parseTime } from '@/lib/core/model/duration'
 import type { Facts } from '@/lib/core/model/facts'
 import { isKind, POD } from '@/lib/core/model/kinds'
 import type { Pod, Workload } from '@/lib/core/model/objects'
@@ -16,6 +17,7 @@ export interface LogSource {
   /** The ids of its present and previous runs, where it has had them. */
   run?: string
   previousRun?: string
+  previousEndedAt?: number
 }
 
 export function logPath(namespace: string, pod: string): string {
@@ -48,6 +50,7 @@ export function logSources(facts: Facts, target: Target): LogSource[] {
         running: Boolean(status?.state?.running),
         run: status?.containerID ?? status?.lastState?.terminated?.containerID,
         previousRun: status?.lastState?.terminated?.containerID,
+        previousEndedAt: parseTime(status?.lastState?.terminated?.finishedAt),
       }
       return { source, rank: finished ? 2 : podTrouble(pod) ? 0 : 1, createdAt: createdAt(pod) ?? 0 }
     }),

@@ -24,11 +24,15 @@ export interface WireLine {
   cut?: number
   /** In place of a line: how many were dropped here. */
   dropped?: number
+  /** In place of a line: a new run of the container begins here. */
+  restarted?: boolean
 }
 
 export interface Batch {
   pod: string
   container: string
+  /** Of a previous run: which. Its lines take the place of any earlier run's. */
+  previousRun?: string
   lines: WireLine[]
 }
 

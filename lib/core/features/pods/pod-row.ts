@@ -1,3 +1,4 @@
+import { foreseeTrouble, type Trouble } from '@/lib/core/features/diagnosis/pod-causes'
 import { parseTime } from '@/lib/core/model/duration'
 import type { Pod } from '@/lib/core/model/objects'
 import { type Row, toRow } from '@/lib/core/model/row'
@@ -6,6 +7,7 @@ import { type Health, podHealth } from './pod-health'
 
 export interface PodRow extends Row, PodColumns {
   health: Health
+  trouble?: Trouble
   createdAt?: number
   node?: string
   /** `Deployment/shop`: the workload whose replica this is. */
@@ -24,6 +26,8 @@ function owningWorkload({ metadata }: Pod): string | undefined {
 export function podRow(pod: Pod): PodRow {
   const { uid, namespace, name, labels } = toRow(pod)
   const { ready, total, status, restarts, restartedAt } = podColumns(pod)
+  const plain = podHealth(pod)
+  const trouble = plain === 'ok' || plain === 'done' ? undefined : foreseeTrouble(pod)
   // One literal gives every row the same compact shape in memory.
   return {
     uid,
@@ -35,7 +39,8 @@ export function podRow(pod: Pod): PodRow {
     status,
     restarts,
     restartedAt,
-    health: podHealth(pod),
+    health: trouble && !trouble.dueAt ? 'failing' : plain,
+    trouble,
     createdAt: parseTime(pod.metadata.creationTimestamp),
     node: pod.spec?.nodeName,
     workload: owningWorkload(pod),

@@ -1,41 +1,70 @@
 import { dequal } from 'dequal'
 import { WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
-import { type AppRow, appRows } from '@/lib/core/features/apps/app-rows'
+import { type AppRow, appRows, STUCK } from '@/lib/core/features/apps/app-rows'
 import type { WorkloadRow } from '@/lib/core/features/apps/workload-row'
+import type { DiagnosisView } from '@/lib/core/features/diagnosis/diagnosis-view'
+import {
+  emptyService,
+  findStrayServices,
+  selectsLabels,
+  type ServiceRow,
+} from '@/lib/core/features/diagnosis/empty-service'
 import type { PodRow } from '@/lib/core/features/pods/pod-row'
 import type { Loading, TopicOf, TopicValues } from '@/lib/core/live/topics'
-import type { LiveStatus } from '@/lib/core/live/wire'
-import { POD } from '@/lib/core/model/kinds'
+import { type LiveStatus, viewTopic } from '@/lib/core/live/wire'
+import { POD, SERVICE } from '@/lib/core/model/kinds'
 import { appKinds } from '@/lib/core/model/owner'
+import type { Row } from '@/lib/core/model/row'
 import { matchesText } from '@/lib/core/model/words'
 import { OWNERS } from '@/lib/core/registry'
 import { type Caller, watcherFor } from '@/lib/engine/caller'
 import { discover, findResource } from '@/lib/engine/readers/kube/discovery'
-import { cutWindow, type Grant, sharedGrant, SharedState } from './feed'
+import { cutWindow, type Feed, type Grant, sharedGrant, SharedState } from './feed'
+import { PodSource } from './pod-source'
 import { listableScope, mayNotList, type Scope } from './scope'
 import { combinedStatus, Source } from './source'
+import { grantView } from './view-feed'
 
 const REGROUP_MS = 100
+/** Most rollouts are over before they are worth a read of their events. */
+const PATIENCE_MS = 10_000
+const MOST_DIAGNOSED = 10
+/** How long a list's first showing waits for those diagnoses. */
+const FIRST_WAIT_MS = 500
+
+/** An evicted pod lingers long after it has been replaced, and has no trouble. */
+function isTroubled(pod?: PodRow): pod is PodRow {
+  return pod?.health === 'failing' && pod.trouble !== undefined
+}
+
+function describeTrouble({ status, trouble }: PodRow): string {
+  return /^(Running|Pending)$/.test(status) ? trouble!.headline : `${status}: ${trouble!.headline}`
+}
 
 /** All apps in a scope, grouped again soon after anything that they show has changed. */
 class AppList extends SharedState {
   readonly lingerMs = 30_000
   private readonly workloads: Source<WorkloadRow>[]
-  private readonly pods?: Source<PodRow>
+  private readonly pods?: PodSource
+  private readonly services?: Source<ServiceRow>
+  /** Since when each app has been short of pods for no cause that the rows show. */
+  unexplained = new Map<AppRow, number>()
+  private shortSince?: Map<string, number>
   private readonly failing = new Map<string, PodRow>()
   private apps?: AppRow[]
   private previous = new Map<string, AppRow>()
   private timer?: NodeJS.Timeout
 
-  constructor(watcher: Caller, scopes: Scope[], podScope: Scope | undefined) {
+  constructor(watcher: Caller, scopes: Scope[], podScope?: Scope, serviceScope?: Scope) {
     super()
     // At once, so that a list that has just become whole is never read in part.
     const status = (): void => this.regroup()
-    const row = (before?: WorkloadRow, after?: WorkloadRow): unknown => before !== after && this.regroupSoon()
-    this.workloads = scopes.map((scope) => new Source(watcher, scope, { row, status }))
+    const row = (before?: Row, after?: Row): unknown => before !== after && this.regroupSoon()
+    this.workloads = scopes.map((scope) => new Source<WorkloadRow>(watcher, scope, { row, status }))
+    this.services = serviceScope && new Source(watcher, serviceScope, { row, status })
     this.pods =
-      podScope && new Source(watcher, podScope, { row: (before, after) => this.notePod(before, after), status })
-    for (const pod of this.pods?.rows(({ health }) => health === 'failing') ?? []) this.failing.set(pod.uid, pod)
+      podScope && new PodSource(watcher, podScope, { row: (before, after) => this.notePod(before, after), status })
+    for (const pod of this.pods?.rows(isTroubled) ?? []) this.failing.set(pod.uid, pod)
   }
 
   /** The apps do not wait for the pods, which only add why one is failing. */
@@ -51,7 +80,7 @@ class AppList extends SharedState {
   }
 
   status(): LiveStatus {
-    const served = [...this.workloads, ...(this.pods ? [this.pods] : [])].filter(
+    const served = [...this.workloads, ...(this.pods ? [this.pods.source] : [])].filter(
       (source) => ![403, 404].includes(source.failure()?.status ?? 0),
     )
     return combinedStatus(served.map((source) => source.status()))
@@ -59,12 +88,13 @@ class AppList extends SharedState {
 
   close(): void {
     clearTimeout(this.timer)
-    for (const source of [...this.workloads, this.pods]) source?.close()
+    for (const source of [...this.workloads, this.pods, this.services]) source?.close()
   }
 
   private group(): AppRow[] {
-    const troubles = new Map([...this.failing.values()].map((pod) => [`${pod.namespace}/${pod.workload}`, pod.status]))
     const all = this.workloads.flatMap((source) => source.rows())
+    const troubles = new Map(this.findEmptyServices(all))
+    for (const pod of this.failing.values()) troubles.set(`${pod.namespace}/${pod.workload}`, describeTrouble(pod))
     const apps = appRows({ owners: OWNERS }, all, ({ namespace, kind, name }) =>
       troubles.get(`${namespace}/${kind}/${name}`),
     ).map((app) => {
@@ -72,12 +102,39 @@ class AppList extends SharedState {
       return old && dequal(old, app) ? old : app
     })
     this.previous = new Map(apps.map((app) => [app.uid, app]))
+    const short = apps.filter(
+      ({ health, note, components }) => note === STUCK || (health === 'progressing' && components.length > 0),
+    )
+    // Those that are short at the first look may have been so for long.
+    const now = this.shortSince ? Date.now() : 0
+    this.unexplained = new Map(short.map((app) => [app, this.shortSince?.get(app.uid) ?? now]))
+    if (!this.loading()) this.shortSince = new Map([...this.unexplained].map(([{ uid }, since]) => [uid, since]))
     return apps
   }
 
+  private findEmptyServices(workloads: WorkloadRow[]): [workload: string, headline: string][] {
+    const { pods, services } = this
+    if (!pods || !services || this.loading() || pods.source.loading() || pods.source.failure()) return []
+    const places = new Map<string, { services: ServiceRow[]; workloads: WorkloadRow[] }>()
+    for (const service of services.rows()) {
+      if (!places.has(service.namespace)) places.set(service.namespace, { services: [], workloads: [] })
+      places.get(service.namespace)!.services.push(service)
+    }
+    for (const workload of workloads) places.get(workload.namespace)?.workloads.push(workload)
+    const strays = [...places.values()].flatMap((place) => findStrayServices(place.services, place.workloads))
+    const namespaces = new Set(strays.map(([{ namespace }]) => namespace))
+    const near = strays.length > 0 ? pods.source.rows(({ namespace }) => namespaces.has(namespace)) : []
+    return strays
+      .filter(([service]) => pods.source.covers(service))
+      .filter(
+        ([service]) => !near.some((pod) => pod.namespace === service.namespace && selectsLabels(service, pod.labels)),
+      )
+      .map(([service, one]) => [`${one.namespace}/${one.kind}/${one.name}`, emptyService(service, one).headline])
+  }
+
   private notePod(before: PodRow | undefined, after: PodRow | undefined): void {
-    if (before === after || (before?.health !== 'failing' && after?.health !== 'failing')) return
-    if (after?.health === 'failing') this.failing.set(after.uid, after)
+    if (before === after || (!isTroubled(before) && !isTroubled(after))) return
+    if (isTroubled(after)) this.failing.set(after.uid, after)
     else this.failing.delete(before!.uid)
     this.regroupSoon()
   }
@@ -93,31 +150,105 @@ class AppList extends SharedState {
   }
 }
 
+/**
+ * One viewer's diagnoses of the apps whose rows show no cause, such as a mount or a StatefulSet's refused pod. Only
+ * events tell those, so they come from the view of the app's own page, read as that viewer.
+ */
+class Diagnoses {
+  private readonly feeds = new Map<string, Feed<DiagnosisView>>()
+  private readonly waitUntil = Date.now() + FIRST_WAIT_MS
+  private timer?: NodeJS.Timeout
+
+  constructor(
+    private readonly caller: Caller,
+    private readonly wake: () => void,
+  ) {}
+
+  /** Undefined while the first answers are awaited. */
+  explain(apps: AppRow[], unexplained: Map<AppRow, number>): AppRow[] | undefined {
+    const now = Date.now()
+    const due = [...unexplained].filter(([, since]) => now - since >= PATIENCE_MS).sort(([, a], [, b]) => a - b)
+    const chosen = new Map(due.slice(0, MOST_DIAGNOSED).map(([app]) => [app.uid, app]))
+    for (const [uid, feed] of this.feeds) {
+      if (chosen.has(uid)) continue
+      feed.close()
+      this.feeds.delete(uid)
+    }
+    const views = new Map([...chosen].map(([uid, app]) => [uid, this.read(app)]))
+    const waiting = now < this.waitUntil && [...views.values()].includes(undefined)
+    clearTimeout(this.timer)
+    if (waiting || due.length < unexplained.size)
+      this.timer = setTimeout(this.wake, waiting ? FIRST_WAIT_MS : PATIENCE_MS / 4)
+    if (waiting) return undefined
+    return apps.map((app) => {
+      const finding = views.get(app.uid)?.findings.find(({ endedAt }) => !endedAt)
+      return finding ? { ...app, health: 'failing', note: finding.headline } : app
+    })
+  }
+
+  close(): void {
+    clearTimeout(this.timer)
+    for (const feed of this.feeds.values()) feed.close()
+  }
+
+  private read({ uid, apiVersion, kind, namespace, name }: AppRow): DiagnosisView | undefined {
+    if (!this.feeds.has(uid)) {
+      const grant = grantView(
+        this.caller,
+        viewTopic('diagnosis', { apiVersion, kind, namespace, name }) as TopicOf<'view'>,
+      )
+      this.feeds.set(uid, grant.open(this.wake) as Feed<DiagnosisView>)
+    }
+    try {
+      return this.feeds.get(uid)!.read()
+    } catch {
+      // The row stands as it is, and the app's page says why there is no diagnosis.
+      return { findings: [], unread: [] }
+    }
+  }
+}
+
 export async function grantApps(caller: Caller, topic: TopicOf<'apps'>): Promise<Grant<TopicValues['apps']>> {
   const { resources } = await discover(caller)
   const kinds = [...WORKLOAD_KINDS, ...appKinds({ owners: OWNERS }).map(({ kind }) => kind)].filter((kind) =>
     findResource(resources, kind),
   )
-  const [podScope, ...found] = await Promise.all(
-    [POD, ...kinds].map((kind) => listableScope(caller, kind, topic.namespace)),
+  const [podScope, serviceScope, ...found] = await Promise.all(
+    [POD, SERVICE, ...kinds].map((kind) => listableScope(caller, kind, topic.namespace)),
   )
   const scopes = found.filter((scope) => scope !== undefined)
   if (scopes.length === 0) throw mayNotList('Deployments or other workloads', topic.namespace)
   const hiddenKinds = kinds.filter((_, index) => !found[index]).map(({ kind }) => kind)
   const watcher = watcherFor(caller)
   const hasText = matchesText(topic.text)
-  return sharedGrant(
-    JSON.stringify(['apps', watcher.key, scopes, podScope]),
-    () => new AppList(watcher, scopes, podScope),
-    (list) => {
-      const loading = list.loading()
-      const matching = list.rows().filter((app) => hasText(app.name, app.namespace, app.kind))
-      // A small cluster is shown whole, so that rows do not regroup before the reader's eyes.
-      if (loading && loading.loaded === 0) return undefined
-      const counts = { failing: 0, progressing: 0, ok: 0, stopped: 0 }
-      for (const { health } of matching) counts[health]++
-      const shown = topic.health ? matching.filter(({ health }) => health === topic.health) : matching
-      return { ...cutWindow(shown, topic), counts, loading, hiddenKinds }
-    },
+  const unread = [...(podScope ? [] : ['pods']), ...(serviceScope ? [] : ['Services'])]
+  const shared = sharedGrant(
+    JSON.stringify(['apps', watcher.key, scopes, podScope, serviceScope]),
+    () => new AppList(watcher, scopes, podScope, serviceScope),
+    (list) => list,
   )
+  function open(wake: () => void): Feed<TopicValues['apps']> {
+    const [feed, diagnoses] = [shared.open(wake), new Diagnoses(caller, wake)]
+    return {
+      read() {
+        const list = feed.read()!
+        const loading = list.loading()
+        const rows = list.rows().filter((app) => hasText(app.name, app.namespace, app.kind))
+        // A small cluster is shown whole, so that rows do not regroup before the reader's eyes.
+        if (loading && loading.loaded === 0) return undefined
+        const matching = loading ? rows : diagnoses.explain(rows, list.unexplained)
+        if (!matching) return undefined
+        const counts = { failing: 0, progressing: 0, ok: 0, stopped: 0 }
+        for (const { health } of matching) counts[health]++
+        const shown = topic.health ? matching.filter(({ health }) => health === topic.health) : matching
+        return { ...cutWindow(shown, topic), counts, loading, hiddenKinds, unread }
+      },
+      status: () => feed.status(),
+      close() {
+        diagnoses.close()
+        feed.close()
+      },
+    }
+  }
+  return { key: shared.key, open }
 }

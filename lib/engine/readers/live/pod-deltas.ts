@@ -3,7 +3,7 @@ import { compareRows } from '@/lib/core/model/row'
 import { type Caller, watcherFor } from '@/lib/engine/caller'
 import type { Grant } from './feed'
 import { podScope } from './pod-feeds'
-import { Source } from './source'
+import { PodSource } from './pod-source'
 
 /** A reader that is further behind than this gets a fresh snapshot in place of the changes. */
 const MAX_PENDING = 5000
@@ -27,14 +27,15 @@ export async function grantPodDeltas(caller: Caller, namespace?: string): Promis
         if (pending && pending.size > MAX_PENDING) pending = undefined
         wake()
       }
-      const source = new Source<PodRow>(watcherFor(caller), scope, { row, status: wake })
+      const pods = new PodSource(watcherFor(caller), scope, { row, status: wake })
+      const { source } = pods
       return {
         read() {
           source.throwIfFailed()
           if (source.loading() || pending?.size === 0) return undefined
           const changes = pending && [...pending]
           pending = new Map()
-          if (!changes) return { reset: true, upsert: source.rows().sort(compareRows), remove: [] }
+          if (!changes) return { reset: true, upsert: pods.rows().sort(compareRows), remove: [] }
           return {
             reset: false,
             upsert: changes.flatMap(([, pod]) => pod ?? []),
@@ -42,7 +43,7 @@ export async function grantPodDeltas(caller: Caller, namespace?: string): Promis
           }
         },
         status: () => source.status(),
-        close: () => source.close(),
+        close: () => pods.close(),
       }
     },
   }

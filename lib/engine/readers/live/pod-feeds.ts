@@ -2,16 +2,16 @@ import type { Health } from '@/lib/core/features/pods/pod-health'
 import { type PodFilter, podMatcher, podOrder } from '@/lib/core/features/pods/pod-query'
 import type { PodRow } from '@/lib/core/features/pods/pod-row'
 import type { PodSort } from '@/lib/core/features/pods/pod-sorts'
-import { readsDifferently, type Transition } from '@/lib/core/features/pods/transitions'
+import { TransitionHistory } from '@/lib/core/features/pods/transitions'
 import type { TopicOf, TopicValues } from '@/lib/core/live/topics'
 import type { LiveStatus } from '@/lib/core/live/wire'
 import { POD } from '@/lib/core/model/kinds'
 import { type Caller, watcherFor } from '@/lib/engine/caller'
 import { cutWindow, type Grant, sharedGrant, SharedState } from './feed'
+import { PodSource } from './pod-source'
 import { listableScope, mayNotList, type Scope } from './scope'
-import { Source } from './source'
+import type { Source } from './source'
 
-const LOG_LINES = 200
 /** Counts and log lines are read at a glance, so they go out in batches and leave the way clear for rows on screen. */
 const BATCH_MS = 250
 const MAX_WINDOWS = 1000
@@ -23,19 +23,16 @@ interface PodQuery extends PodFilter {
 
 abstract class PodState extends SharedState {
   readonly source: Source<PodRow>
-  readonly lingerMs: number
-  protected readonly matches: (row: PodRow) => boolean
+  protected readonly pods: PodSource
   private batch?: NodeJS.Timeout
 
-  constructor(watcher: Caller, scope: Scope, filter: PodFilter) {
+  constructor(watcher: Caller, scope: Scope) {
     super()
-    this.matches = podMatcher(filter)
-    // Each keystroke in a filter makes one of these.
-    this.lingerMs = filter.text || filter.selector ? 5000 : 30_000
-    this.source = new Source(watcher, scope, {
+    this.pods = new PodSource(watcher, scope, {
       row: (before, after) => before !== after && this.change(before, after),
       status: () => this.publish(),
     })
+    this.source = this.pods.source
   }
 
   status(): LiveStatus {
@@ -44,7 +41,7 @@ abstract class PodState extends SharedState {
 
   close(): void {
     clearTimeout(this.batch)
-    this.source.close()
+    this.pods.close()
   }
 
   protected publishSoon(): void {
@@ -61,17 +58,25 @@ abstract class PodState extends SharedState {
 /** The pods that pass a filter, in order. Sorted once; each change then costs a binary search. */
 class Selection extends PodState {
   readonly rows: PodRow[]
+  readonly lingerMs: number
   /** The windows that have been read since the rows last changed. Their viewers share one value each. */
   private readonly windows = new Map<string, TopicValues['pods']>()
   private readonly counts: Record<Health, number> = { failing: 0, progressing: 0, ok: 0, done: 0 }
   private readonly health?: Health
   private readonly order: (a: PodRow, b: PodRow) => number
 
-  constructor(watcher: Caller, scope: Scope, query: PodQuery) {
-    super(watcher, scope, query)
+  constructor(
+    watcher: Caller,
+    scope: Scope,
+    query: PodQuery,
+    private readonly matches: (row: PodRow) => boolean,
+  ) {
+    super(watcher, scope)
+    // Each keystroke in a filter makes one of these.
+    this.lingerMs = query.text || query.selector ? 5000 : 30_000
     this.health = query.health
     this.order = podOrder(query.sort)
-    this.rows = this.source.rows((row) => this.matches(row) && this.count(row, 1)).sort(this.order)
+    this.rows = this.pods.rows((row) => this.matches(row) && this.count(row, 1)).sort(this.order)
   }
 
   protected change(before: PodRow | undefined, after: PodRow | undefined): void {
@@ -124,24 +129,28 @@ class Selection extends PodState {
   }
 }
 
-/** The latest transitions. Its ids differ from any other log's, since a tab may move between replicas. */
+/** The latest transitions of some pods. Filters apply as it is read, so typing one loses nothing. */
 class TransitionLog extends PodState {
-  published: TopicValues['transitions'] = { rows: [] }
-  private readonly lines: Transition[] = []
-  private readonly prefix = crypto.randomUUID().slice(0, 8)
-  private written = 0
+  /** A hidden tab looks in only once a minute, when the browser slows its timers. */
+  readonly lingerMs = 90_000
+  readonly history: TransitionHistory
+
+  constructor(
+    watcher: Caller,
+    scope: Scope,
+    private readonly workloads?: string[],
+  ) {
+    super(watcher, scope)
+    this.history = new TransitionHistory(crypto.randomUUID().slice(0, 8), Date.now())
+  }
 
   protected change(before: PodRow | undefined, after: PodRow | undefined): void {
-    const row = (after ?? before)!
-    if (this.source.loading() || !readsDifferently(before, after) || !this.matches(row)) return
-    const { labels, ...pod } = row
-    this.lines.push({ id: `${this.prefix}-${this.written++}`, at: Date.now(), pod, deleted: after ? undefined : true })
-    if (this.lines.length > LOG_LINES) this.lines.shift()
-    this.publishSoon()
+    if (this.source.loading() || this.workloads?.includes((after ?? before)!.workload ?? '') === false) return
+    if (this.history.add(before, after, Date.now())) this.publishSoon()
   }
 
   protected publish(): void {
-    this.published = { rows: [...this.lines] }
+    this.history.publish()
     this.wake()
   }
 }
@@ -159,7 +168,7 @@ export async function grantPods(caller: Caller, topic: TopicOf<'pods'>): Promise
   const query = { text: text || undefined, selector: selector || undefined, workloads, health, sort }
   return sharedGrant(
     JSON.stringify(['pods', watcher.key, scope, query]),
-    () => new Selection(watcher, scope, query),
+    () => new Selection(watcher, scope, query, podMatcher(query)),
     (selection) => {
       const { source, rows } = selection
       source.throwIfFailed()
@@ -175,11 +184,11 @@ export async function grantTransitions(
   const scope = await podScope(caller, topic.namespace)
   const watcher = watcherFor(caller)
   return sharedGrant(
-    JSON.stringify([watcher.key, scope, topic]),
-    () => new TransitionLog(watcher, scope, topic),
-    ({ source, published }) => {
+    JSON.stringify(['transitions', watcher.key, scope, topic.workloads]),
+    () => new TransitionLog(watcher, scope, topic.workloads),
+    ({ source, history }) => {
       source.throwIfFailed()
-      return published
+      return history.read(topic)
     },
   )
 }

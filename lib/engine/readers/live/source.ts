@@ -1,9 +1,10 @@
 import { WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
 import { workloadRow } from '@/lib/core/features/apps/workload-row'
+import { serviceRow } from '@/lib/core/features/diagnosis/empty-service'
 import { podRow } from '@/lib/core/features/pods/pod-row'
 import type { Loading } from '@/lib/core/live/topics'
 import type { LiveStatus } from '@/lib/core/live/wire'
-import { type Kind, POD, qualifiedName } from '@/lib/core/model/kinds'
+import { type Kind, POD, qualifiedName, SERVICE } from '@/lib/core/model/kinds'
 import type { KubeObject } from '@/lib/core/model/objects'
 import { appKinds } from '@/lib/core/model/owner'
 import type { Problem } from '@/lib/core/model/problem'
@@ -18,6 +19,7 @@ function projectionFor(kind: Kind): (object: KubeObject) => Row {
   const among = (kinds: Kind[]): boolean => kinds.map(qualifiedName).includes(qualifiedName(kind))
   // No closure: once inlined, it would keep a watch's first listener, with all its rows, for as long as the watch.
   if (among([POD])) return podRow as (object: KubeObject) => Row
+  if (among([SERVICE])) return serviceRow as (object: KubeObject) => Row
   const app = appKinds({ owners: OWNERS }).find((other) => among([other.kind]))
   if (app) return (object) => workloadRow(object, app)
   return among(WORKLOAD_KINDS) ? workloadRow : toRow

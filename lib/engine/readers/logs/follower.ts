@@ -17,11 +17,15 @@ export interface Reading {
   caller: Caller
   namespace: string
   previous: boolean
+  /** The time of the last line that the viewer has from an earlier stream. */
+  resumeAt?: number
 }
 
 /** Reads one container's log as the caller, through its restarts and through broken connections. */
 export class Follower {
-  readonly queue = new LineQueue()
+  queue = new LineQueue()
+  /** The previous run that the queue's lines are of. */
+  previousRun?: string
   /** Why it cannot be read just now. */
   problem?: string
   private lastAt?: number
@@ -45,10 +49,12 @@ export class Follower {
   }
 
   private async follow(): Promise<never> {
+    await this.catchUp()
     for (;;) {
       const { run } = this
+      if (this.reading.previous && run !== this.previousRun) [this.previousRun, this.queue] = [run, new LineQueue()]
       const retryAt = Date.now() + RETRY_MS
-      const whole = await this.read().then(
+      const whole = await this.read(this.reading.previous).then(
         () => true,
         (error: unknown) => {
           // A break is mended without a word. 400 and 404: the container is between runs, or has just gone.
@@ -64,8 +70,20 @@ export class Follower {
     }
   }
 
-  private async read(): Promise<void> {
-    const { caller, namespace, previous } = this.reading
+  /** A run that ended while the viewer was away has last words that only its previous log still holds. */
+  private async catchUp(): Promise<void> {
+    const { previous, resumeAt = Infinity } = this.reading
+    const { run, previousRun, previousEndedAt = 0 } = this.source
+    // Its end is cut to whole seconds.
+    if (previous || !previousRun || previousRun === run || previousEndedAt + 1000 < resumeAt) return
+    // If that fails, the viewer finds no line that it knows, and marks the gap.
+    await this.read(true).catch(() => {})
+    if (this.lastAt) this.queue.add([{ at: this.lastAt + 0.001, text: '', restarted: true }])
+    this.lastAt = undefined
+  }
+
+  private async read(previous: boolean): Promise<void> {
+    const { caller, namespace } = this.reading
     const { pod, container } = this.source
     let seen = this.lastAt
     const from =

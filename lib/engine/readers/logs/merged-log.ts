@@ -47,9 +47,10 @@ export class MergedLog {
 
   take(): Batch[] {
     const now = Date.now()
-    const batches = this.all().map(({ source: { pod, container }, queue }) => ({
+    const batches = this.all().map(({ source: { pod, container }, queue, previousRun }) => ({
       pod,
       container,
+      previousRun,
       lines: queue.take(now),
     }))
     for (const { follower, until } of this.leaving) if (until <= now) follower.close()

@@ -1,8 +1,5 @@
 import type { V1Container, V1ContainerStatus } from '@kubernetes/client-node'
-import { readPods } from '@/lib/core/features/apps/app'
-import { podRow } from '@/lib/core/features/pods/pod-row'
-import type { Facts } from '@/lib/core/model/facts'
-import type { Pod, Wire, Workload } from '@/lib/core/model/objects'
+import type { Pod, Wire } from '@/lib/core/model/objects'
 
 export interface Container {
   name: string
@@ -29,12 +26,5 @@ export function listContainers({ spec, status }: Pod): Container[] {
 export function volumeClaimNames({ metadata, spec }: Pod): string[] {
   return (spec?.volumes ?? []).flatMap(({ name, persistentVolumeClaim, ephemeral }) =>
     ephemeral ? `${metadata.name}-${name}` : (persistentVolumeClaim?.claimName ?? []),
-  )
-}
-
-/** A selector may also match another workload's pods, as a canary's. Undefined if the caller may not list pods. */
-export function ownPods(facts: Facts, workload: Workload): Pod[] | undefined {
-  return readPods(facts, workload)?.filter(
-    (pod) => podRow(pod).workload === `${workload.kind}/${workload.metadata.name}`,
   )
 }

@@ -1,0 +1,57 @@
+import { test } from 'vitest'
+import { portalFor } from '@/test/changes'
+import { connect, deployment, eventually, pod, quota, service, statefulSet } from '@/test/cluster'
+import { grantApps } from './app-feed'
+import { grantPods } from './pod-feeds'
+
+const cluster = connect()
+const portal = await portalFor(cluster.kubeconfig)
+
+/** The app's row on the home page, and the headline of its own page. */
+async function watch(app, onTestFinished) {
+  const grant = await grantApps(portal.caller, { type: 'apps', namespace: app.metadata.namespace, count: 10 })
+  const feed = grant.open(() => {})
+  onTestFinished(() => feed.close())
+  return async () => ({
+    ...feed.read()?.rows[0],
+    headline: (await portal.view('diagnosis', app)).findings[0]?.headline,
+  })
+}
+
+test.concurrent(
+  'a Service that selects no pod shows on both pages, until it is mended',
+  async ({ expect, onTestFinished }) => {
+    const namespace = await cluster.namespace('health')
+    const app = await cluster.create(deployment(namespace, 'web'))
+    const made = await cluster.create(service(namespace, 'web'))
+    await cluster.patch(made, { spec: { selector: { tier: 'typo' } } })
+    const pages = await watch(app, onTestFinished)
+    const headline = 'Service web selects no pod, so its requests go nowhere.'
+    await expect.poll(pages).toMatchObject({ health: 'failing', note: headline, headline })
+    await cluster.patch(made, { spec: { selector: { tier: null } } })
+    await expect.poll(pages).toMatchObject({ health: 'ok', headline: undefined })
+  },
+)
+
+test.concurrent('a cause that only events tell reaches the home page', async ({ expect, onTestFinished }) => {
+  const namespace = await cluster.namespace('health')
+  const limit = await cluster.create(quota(namespace, { pods: '1' }))
+  await eventually(async () => Boolean((await cluster.get(limit)).status.hard))
+  const pages = await watch(await cluster.create(statefulSet(namespace, 'db', { replicas: 2 })), onTestFinished)
+  const headline = 'Quota quota has no room for another pod: pods is at 1 of 1.'
+  await expect.poll(pages).toMatchObject({ health: 'failing', note: headline, headline })
+})
+
+test.concurrent('an unready pod turns failing by the clock alone', async ({ expect, onTestFinished }) => {
+  const namespace = await cluster.namespace('health')
+  const container = { readinessProbe: { tcpSocket: { port: 80 } } }
+  const made = await cluster.create(pod(namespace, 'web', { frozen: true, container }))
+  const state = { running: { startedAt: new Date(Date.now() - 54_000).toISOString().replace(/\.\d+/, '') } }
+  const containerStatuses = [{ name: 'app', image: 'app', ready: false, restartCount: 0, state }]
+  await cluster.setStatus(made, { phase: 'Running', containerStatuses })
+  const feed = (await grantPods(portal.caller, { type: 'pods', namespace, count: 10 })).open(() => {})
+  onTestFinished(() => feed.close())
+  await expect
+    .poll(() => feed.read())
+    .toMatchObject({ rows: [{ health: 'failing' }], counts: { failing: 1, progressing: 0 } })
+})
