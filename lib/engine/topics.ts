@@ -53,7 +53,7 @@ export async function grantTopic(context: EngineContext, caller: Caller, topic: 
     case 'transitions':
       return grantTransitions(caller, topic)
     case 'apps':
-      return grantApps(caller, topic)
+      return grantApps(context.known, caller, topic)
     case 'changes':
       return grantChanges(context, caller, topic)
     case 'requests':

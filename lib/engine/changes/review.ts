@@ -3,6 +3,7 @@ import { agreedTerms } from '@/lib/core/features/changes/agreed-terms'
 import { commandFor } from '@/lib/core/features/changes/commands'
 import { distinctWarnings, prepare, type Prepared } from '@/lib/core/features/changes/prepare'
 import { planUndo } from '@/lib/core/features/changes/undo'
+import { guardClaims } from '@/lib/core/features/deploy/claims-in-use'
 import type { Facts } from '@/lib/core/model/facts'
 import { isWrite } from '@/lib/core/model/fields'
 import type { Plan } from '@/lib/core/model/plan'
@@ -71,7 +72,10 @@ export async function reviewIntent(context: EngineContext, caller: Caller, inten
   if (intent.type !== 'undo') return reviewPlan(context, caller, (facts) => findIntent(intent.type).plan(intent, facts))
   const { record } = await openChange(context, caller, intent.change)
   return reviewPlan(context, caller, (facts) =>
-    planUndo(record, facts, (type, memo) => findIntent(type as PlannedIntent['type']).undo!(memo, facts)),
+    guardClaims(
+      facts,
+      planUndo(record, facts, (type, memo) => findIntent(type as PlannedIntent['type']).undo!(memo, facts)),
+    ),
   )
 }
 

@@ -1,13 +1,14 @@
 import { z } from 'zod'
 import { APP_HEALTHS } from '@/lib/core/features/apps/app-health'
 import { HEALTHS } from '@/lib/core/features/pods/pod-health'
+import type { TopicValues } from '@/lib/core/live/topics'
 import { Problem } from '@/lib/core/model/problem'
 import type { Caller } from '@/lib/engine/caller'
-import { grantApps } from '@/lib/engine/readers/live/app-feed'
 import type { Grant } from '@/lib/engine/readers/live/feed'
 import { grantPodDeltas } from '@/lib/engine/readers/live/pod-deltas'
 import { podScope } from '@/lib/engine/readers/live/pod-feeds'
 import { readOnce } from '@/lib/engine/readers/live/subscription'
+import { engine } from '@/lib/server/engine'
 import { podStream, publicPod } from '@/lib/server/streams/pod-stream'
 import { flagSchema, namespaceFilter, operation } from './operation'
 
@@ -73,7 +74,7 @@ export const getApps = operation({
     const topic = { type: 'apps', namespace: query.namespace || undefined, count: Infinity } as const
     const { rows } = await readWhole(
       caller,
-      () => grantApps(caller, topic),
+      () => engine().grant(caller, topic) as Promise<Grant<TopicValues['apps']>>,
       ({ loading }) => !loading,
     )
     return { apps: rows.map((row) => appSchema.parse(row)) }

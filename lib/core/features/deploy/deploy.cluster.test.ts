@@ -34,6 +34,18 @@ beforeAll(async () => {
   copyFileSync('test/formats/template-1.yaml', join(templates, 'cache.yaml'))
   const objects = [{ apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', metadata: { name: '${name}' } }]
   writeFileSync(join(templates, 'wide.json'), JSON.stringify({ format: 1, name: 'wide', objects }))
+  const claim = {
+    apiVersion: 'v1',
+    kind: 'PersistentVolumeClaim',
+    metadata: { name: '${name}', finalizers: ['example.com/keep'] },
+  }
+  const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } }
+  const app: any = deployment('any', 'shop')
+  app.spec.template.spec.volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'shop' } }]
+  writeFileSync(
+    join(templates, 'kept.json'),
+    JSON.stringify({ format: 1, name: 'kept', objects: [{ ...claim, spec }, app] }),
+  )
   changeSettings({ templates })
   portal = await portalFor(cluster.kubeconfig)
 })
@@ -254,3 +266,16 @@ test.concurrent(
     expect(JSON.stringify(review) + (await records())).not.toMatch(new RegExp(`${VALUE}|${btoa(VALUE)}`))
   },
 )
+
+test.concurrent('the undo of an old deploy spares the claim that a newer one runs on', async () => {
+  const ns = await cluster.namespace('deploy')
+  const intent = deploy(ns, {}, 'kept')
+  const first = await portal.change(intent)
+  expect((await cluster.get(shop(VOLUME_CLAIM, ns))).metadata.finalizers).toContain('example.com/keep')
+  const undo = { type: 'undo', change: first.id }
+  const own = await portal.review(undo)
+  expect([own.undoable, codesOf(own)]).toEqual([false, expect.arrayContaining(['data-loss'])])
+  await portal.change({ type: 'remove', target: targetOf(shop(DEPLOYMENT, ns)) })
+  await portal.change(intent)
+  await expect(portal.review(undo)).rejects.toThrow('PersistentVolumeClaim shop, which Deployment shop still uses')
+})

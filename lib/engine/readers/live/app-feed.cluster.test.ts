@@ -1,7 +1,6 @@
 import { test } from 'vitest'
 import { portalFor } from '@/test/changes'
 import { connect, deployment, eventually, pod, quota, service, statefulSet } from '@/test/cluster'
-import { grantApps } from './app-feed'
 import { grantPods } from './pod-feeds'
 
 const cluster = connect()
@@ -9,8 +8,8 @@ const portal = await portalFor(cluster.kubeconfig)
 
 /** The app's row on the home page, and the headline of its own page. */
 async function watch(app, onTestFinished) {
-  const grant = await grantApps(portal.caller, { type: 'apps', namespace: app.metadata.namespace, count: 10 })
-  const feed = grant.open(() => {})
+  const grant = await portal.engine.grant(portal.caller, { type: 'apps', namespace: app.metadata.namespace, count: 10 })
+  const feed: any = grant.open(() => {})
   onTestFinished(() => feed.close())
   return async () => ({
     ...feed.read()?.rows[0],

@@ -19,6 +19,7 @@ import { matchesText } from '@/lib/core/model/words'
 import { OWNERS } from '@/lib/core/registry'
 import { type Caller, watcherFor } from '@/lib/engine/caller'
 import { discover, findResource } from '@/lib/engine/readers/kube/discovery'
+import type { Knowledge } from '@/lib/engine/readers/kube/read-facts'
 import { cutWindow, type Feed, type Grant, sharedGrant, SharedState } from './feed'
 import { PodSource } from './pod-source'
 import { listableScope, mayNotList, type Scope } from './scope'
@@ -160,6 +161,7 @@ class Diagnoses {
   private timer?: NodeJS.Timeout
 
   constructor(
+    private readonly known: () => Knowledge,
     private readonly caller: Caller,
     private readonly wake: () => void,
   ) {}
@@ -194,6 +196,7 @@ class Diagnoses {
   private read({ uid, apiVersion, kind, namespace, name }: AppRow): DiagnosisView | undefined {
     if (!this.feeds.has(uid)) {
       const grant = grantView(
+        this.known,
         this.caller,
         viewTopic('diagnosis', { apiVersion, kind, namespace, name }) as TopicOf<'view'>,
       )
@@ -208,7 +211,11 @@ class Diagnoses {
   }
 }
 
-export async function grantApps(caller: Caller, topic: TopicOf<'apps'>): Promise<Grant<TopicValues['apps']>> {
+export async function grantApps(
+  known: () => Knowledge,
+  caller: Caller,
+  topic: TopicOf<'apps'>,
+): Promise<Grant<TopicValues['apps']>> {
   const { resources } = await discover(caller)
   const kinds = [...WORKLOAD_KINDS, ...appKinds({ owners: OWNERS }).map(({ kind }) => kind)].filter((kind) =>
     findResource(resources, kind),
@@ -228,7 +235,7 @@ export async function grantApps(caller: Caller, topic: TopicOf<'apps'>): Promise
     (list) => list,
   )
   function open(wake: () => void): Feed<TopicValues['apps']> {
-    const [feed, diagnoses] = [shared.open(wake), new Diagnoses(caller, wake)]
+    const [feed, diagnoses] = [shared.open(wake), new Diagnoses(known, caller, wake)]
     return {
       read() {
         const list = feed.read()!
