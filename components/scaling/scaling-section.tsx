@@ -3,6 +3,7 @@
 import clsx from 'clsx'
 import { type ReactNode, useId, useState } from 'react'
 import { Review, submitForm } from '@/components/changes/review'
+import { Button } from '@/components/ui/button'
 import { Card } from '@/components/ui/section'
 import { Segmented } from '@/components/ui/segmented'
 import type { ScalingView, Slider } from '@/lib/core/features/scaling/scaling-view'
@@ -28,7 +29,7 @@ interface Props {
   onDraft(draft: Draft | undefined): void
 }
 
-export function ScalingSection({ view: { all, components }, draft, onDraft }: Props): ReactNode {
+export function ScalingSection({ view: { root, all, components, startRest }, draft, onDraft }: Props): ReactNode {
   const formId = useId()
   const [mode, setMode] = useState<'min' | 'pin'>('min')
   const [place, setPlace] = useState(-1)
@@ -78,6 +79,14 @@ export function ScalingSection({ view: { all, components }, draft, onDraft }: Pr
         components.length > 2 && 'xl:grid-cols-3',
       )}
     >
+      {startRest && (
+        <Card className="col-span-full flex flex-wrap items-center justify-between gap-3 px-4 py-2">
+          <p>Part of this app is still stopped.</p>
+          <Button onClick={() => onDraft({ place: -1, intent: { type: 'start', target: root } })}>
+            Start the rest
+          </Button>
+        </Card>
+      )}
       {all && (
         <Card className="col-span-full grid items-start gap-x-6 gap-y-1 px-4 py-3 md:grid-cols-[16rem_minmax(0,1fr)]">
           <div className="md:pt-1.5">

@@ -41,6 +41,7 @@ import { ingress } from '@/lib/core/owners/ingress'
 import { keda } from '@/lib/core/owners/keda'
 import { noobaa } from '@/lib/core/owners/noobaa/noobaa'
 import { noobaaTemplate } from '@/lib/core/owners/noobaa/template'
+import { argoRollouts, flagger } from '@/lib/core/owners/progressive-delivery'
 import { scalable } from '@/lib/core/owners/scalable'
 import { terraform } from '@/lib/core/owners/terraform'
 
@@ -52,6 +53,8 @@ export const OWNERS: readonly Owner[] = [
   noobaa,
   ingress,
   scalable,
+  argoRollouts,
+  flagger,
   // Autoscalers: KEDA owns its HPA
   keda,
   hpa,

@@ -17,13 +17,15 @@ type ScaledObject = KubeObject<{
   scaleTargetRef: { apiVersion?: string; kind?: string; name: string }
   minReplicaCount?: number
   maxReplicaCount?: number
+  idleReplicaCount?: number
   triggers: Trigger[]
   advanced?: { horizontalPodAutoscalerConfig?: { name?: string; behavior?: Behavior } }
 }>
 
 const NAME_LABEL = 'scaledobject.keda.sh/name'
 
-/** Keeps the HPA of each ScaledObject, and honours pausing. It never scales to zero by itself. */
+/** Keeps the HPA of each ScaledObject, and honours pausing. It reads no event source: only a ScaledObject with an idle count
+ * and no CPU or memory trigger, which are always active, counts as having no work. */
 export function startKeda(world: World): void {
   const { api, version } = world
   runOperator<ScaledObject>(world, {
@@ -36,7 +38,7 @@ export function startKeda(world: World): void {
       const scaleTo = (replicas: number): Promise<unknown> =>
         api.patch(target, { spec: { replicas } }, { subresource: 'scale' })
       const pinned = annotation(scaled, 'paused-replicas')
-      const paused = pinned !== undefined || annotation(scaled, 'paused') === 'true'
+      const paused = pinned !== undefined || isSet(scaled, 'paused')
       if (paused) {
         await api.delete(hpa)
         if (pinned !== undefined) await scaleTo(Number(pinned))
@@ -44,7 +46,11 @@ export function startKeda(world: World): void {
         await converge(api, hpa)
         // An HPA does nothing at 0.
         const { spec } = await api.get<KubeObject<{ replicas?: number }>>(target)
-        if (spec?.replicas === 0) await scaleTo(scaled.spec!.minReplicaCount || 1)
+        const { idleReplicaCount: idle, triggers } = scaled.spec!
+        const resting = idle !== undefined && !triggers.some(({ type }) => type === 'cpu' || type === 'memory')
+        if (resting) {
+          if ((spec?.replicas ?? 0) > idle) await scaleTo(idle)
+        } else if (spec?.replicas === 0) await scaleTo(scaled.spec!.minReplicaCount || 1)
       }
       const conditions = [
         { type: 'Ready', status: 'True', reason: 'ScaledObjectReady' },
@@ -63,6 +69,11 @@ function annotation({ metadata }: ScaledObject, name: string): string | undefine
   return metadata.annotations?.[`autoscaling.keda.sh/${name}`]
 }
 
+/** A value that is no boolean counts as true. */
+function isSet(scaled: ScaledObject, name: string): boolean {
+  return !/^(0|f|F|false|False|FALSE)$/.test(annotation(scaled, name) ?? 'false')
+}
+
 function hpaOf(scaled: ScaledObject, version: string): Manifest {
   const { name } = scaled.metadata
   const { scaleTargetRef, minReplicaCount, maxReplicaCount = 100, triggers, advanced } = scaled.spec!
@@ -72,7 +83,7 @@ function hpaOf(scaled: ScaledObject, version: string): Manifest {
     ['scaleDown', 'in'],
     ['scaleUp', 'out'],
   ] as const) {
-    const paused = annotation(scaled, `paused-scale-${suffix}`) === 'true'
+    const paused = isSet(scaled, `paused-scale-${suffix}`)
     if (paused) behavior[direction] = { ...behavior[direction], selectPolicy: 'Disabled' }
   }
   const labels = { 'app.kubernetes.io/managed-by': 'keda-operator', [NAME_LABEL]: name }

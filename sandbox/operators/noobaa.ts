@@ -32,6 +32,11 @@ function refusalOf(world: World, noobaa: NooBaa): string | undefined {
   const { min, max } = boundsOf(noobaa)
   const { autoscalerType, prometheusNamespace } = noobaa.spec?.autoscaler ?? {}
   if (isToldToFail(world, noobaa)) return 'The database cannot be reached.'
+  // Up to 5.22, a bound that `endpoints` leaves out is 0 and not its default.
+  const { endpoints } = noobaa.spec ?? {}
+  const strict = endpoints && Number(releaseOf(noobaa).split('.')[1]) <= 22
+  if (strict && !(endpoints.minCount && endpoints.maxCount))
+    return 'The endpoints need a minCount and a maxCount above 0.'
   if (min > max) return `The endpoints' minCount (${min}) is above their maxCount (${max}).`
   if (autoscalerType && !prometheusNamespace) return `The autoscaler ${autoscalerType} needs a prometheusNamespace.`
 }

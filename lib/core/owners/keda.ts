@@ -2,10 +2,15 @@ import type { AutoscalingRules } from '@/lib/core/features/autoscaling/owner-rul
 import { compact, hpaSpec, type Spec } from '@/lib/core/features/autoscaling/spec'
 import { editsBetween } from '@/lib/core/features/autoscaling/spec-edits'
 import { scaleBounds } from '@/lib/core/features/scaling/bounds'
-import { countStep, currentCount, expectCount, writeCount } from '@/lib/core/features/scaling/own-count'
+import { countStep, currentCount, expectCount, REPLICAS, writeCount } from '@/lib/core/features/scaling/own-count'
 import type { Band, Scaled, ScaleQuestion, ScalingRules } from '@/lib/core/features/scaling/owner-rules'
-import { CLEAR_STOPPED_COUNTS, readStoppedCounts, saveStoppedCounts } from '@/lib/core/features/scaling/stopped-counts'
-import { type Facts, ifReadable } from '@/lib/core/model/facts'
+import {
+  CLEAR_STOPPED_COUNTS,
+  followCount,
+  readStoppedCounts,
+  saveStoppedCounts,
+} from '@/lib/core/features/scaling/stopped-counts'
+import { type Facts, ifReadable, isUnknown } from '@/lib/core/model/facts'
 import type { Kind } from '@/lib/core/model/kinds'
 import { type KubeObject, nameOf, refOf } from '@/lib/core/model/objects'
 import type { Owner } from '@/lib/core/model/owner'
@@ -18,6 +23,7 @@ export type ScaledObject = KubeObject<{
   scaleTargetRef?: { kind?: string; name: string }
   minReplicaCount?: number
   maxReplicaCount?: number
+  idleReplicaCount?: number
 }>
 
 const PAUSED = 'autoscaling.keda.sh/paused'
@@ -32,7 +38,17 @@ export function findScaledObject(facts: Facts, { kind, metadata }: KubeObject): 
 }
 
 function toBand({ kind, metadata, spec }: ScaledObject): Band {
-  return { by: { kind, name: metadata.name }, min: spec?.minReplicaCount ?? 0, max: spec?.maxReplicaCount ?? 100 }
+  return {
+    by: { kind, name: metadata.name },
+    min: spec?.minReplicaCount ?? 0,
+    max: spec?.maxReplicaCount ?? 100,
+    idle: spec?.idleReplicaCount,
+  }
+}
+
+/** KEDA takes every value for true but those that Go parses as false. */
+function isPaused(value: string | undefined): boolean {
+  return value !== undefined && !['0', 'f', 'F', 'false', 'False', 'FALSE'].includes(value)
 }
 
 function pauseAt(holder: ScaledObject, scaled: Scaled, count: number, more: Edits = {}): Redirect {
@@ -46,7 +62,7 @@ function pauseAt(holder: ScaledObject, scaled: Scaled, count: number, more: Edit
 function resume({ facts }: ScaleQuestion, holder: ScaledObject, scaled: Scaled): Redirect {
   const { pausedAt, replicas } = readStoppedCounts(holder) ?? {}
   if (pausedAt) return pauseAt(holder, scaled, pausedAt, CLEAR_STOPPED_COUNTS)
-  const { min, max } = toBand(holder)
+  const { min, max, idle } = toBand(holder)
   const restore = replicas && currentCount(scaled) === 0 ? [countStep(facts, scaled, replicas)] : []
   return joinRedirects({
     steps: [
@@ -54,7 +70,7 @@ function resume({ facts }: ScaleQuestion, holder: ScaledObject, scaled: Scaled):
       ...restore.map((step) => ({ ...step, transient: true })),
     ],
     effects: [`${nameOf(holder)} takes over again, between ${min} and ${max} pods.`],
-    expect: [expectCount(scaled.object, { min, max })],
+    expect: [expectCount(scaled.object, { min: idle ?? min, max })],
   })
 }
 
@@ -71,7 +87,7 @@ const kedaScaling: ScalingRules = {
     const { [PAUSED]: paused, [PAUSED_AT]: pausedText } = holder.metadata.annotations ?? {}
     const pausedAt = pausedText === undefined ? undefined : Number(pausedText)
 
-    if (pausedAt === undefined && paused?.toLowerCase() === 'true') {
+    if (pausedAt === undefined && isPaused(paused)) {
       const message = `${nameOf(holder)} is paused. It takes the count back when it is resumed.`
       return joinRedirects(writeCount(question, scaled), { warnings: [notice('autoscaler-paused', message)] })
     }
@@ -84,8 +100,14 @@ const kedaScaling: ScalingRules = {
       )
     }
     if (wish === 'start') return pausedAt ? pauseAt(holder, scaled, pausedAt) : resume(question, holder, scaled)
-    if (pausedAt !== undefined) return pauseAt(holder, scaled, wish)
-    const bounds = { ...toBand(holder), holder, minPath: '/spec/minReplicaCount', maxPath: '/spec/maxReplicaCount' }
+    if (pausedAt !== undefined) return pauseAt(holder, scaled, wish, wish === 0 ? followCount(holder, pausedAt) : {})
+    const bounds = {
+      ...toBand(holder),
+      holder,
+      minPath: '/spec/minReplicaCount',
+      maxPath: '/spec/maxReplicaCount',
+      idlePath: '/spec/idleReplicaCount',
+    }
     return scaleBounds(question, scaled, bounds, wish)
   },
 }
@@ -133,4 +155,14 @@ const kedaAutoscaling: AutoscalingRules = {
   },
 }
 
-export const keda: Owner = { reads: [SCALED_OBJECT], ...kedaScaling, ...kedaAutoscaling }
+export const keda: Owner = {
+  reads: [SCALED_OBJECT],
+  contest(facts, { object, edits }) {
+    if (!(REPLICAS in edits) || !isUnknown(facts.list(SCALED_OBJECT, object.metadata.namespace ?? ''))) return undefined
+    return {
+      effects: [`Trimtab cannot list ScaledObjects as you. One that targets ${nameOf(object)} would undo this.`],
+    }
+  },
+  ...kedaScaling,
+  ...kedaAutoscaling,
+}

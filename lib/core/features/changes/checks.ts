@@ -1,7 +1,8 @@
 import { readPods } from '@/lib/core/features/apps/app'
 import { isRolling, podCounts, workloadFailure } from '@/lib/core/features/apps/workload-row'
 import { podTrouble } from '@/lib/core/features/pods/pod-health'
-import { type Facts, ifReadable } from '@/lib/core/model/facts'
+import { findHoldback } from '@/lib/core/features/scaling/replacement'
+import { type Facts, ifReadable, isUnknown, type Read } from '@/lib/core/model/facts'
 import { holds } from '@/lib/core/model/kept'
 import { EVENT, isKind, kindOf, STATEFUL_SET } from '@/lib/core/model/kinds'
 import { type KubeObject, nameOf, type ObjectRef, type Workload } from '@/lib/core/model/objects'
@@ -10,8 +11,9 @@ import { valueAt } from '@/lib/core/model/pointer'
 import { readScale } from '@/lib/core/model/scale-subresource'
 import { counted } from '@/lib/core/model/words'
 
+/** Met; unmet, which is `waiting` or `blocked`; or `unknown`, when what would tell cannot be read. */
 export interface Verdict {
-  state: 'met' | 'waiting' | 'blocked'
+  state: 'met' | 'waiting' | 'blocked' | 'unknown'
   message?: string
 }
 
@@ -19,6 +21,11 @@ const MET: Verdict = { state: 'met' }
 
 function waiting(message: string): Verdict {
   return { state: 'waiting', message }
+}
+
+function unknown(ref: ObjectRef, { gap }: Read<unknown>): Verdict {
+  const cause = gap === 'forbidden' ? `You may not read ${nameOf(ref)}` : `${nameOf(ref)} cannot be read`
+  return { state: 'unknown', message: `${cause}, so Trimtab cannot tell whether the change has taken effect.` }
 }
 
 function read(facts: Facts, ref: ObjectRef): ReturnType<Facts['get']> {
@@ -48,6 +55,23 @@ function whyStuck(facts: Facts, workload: Workload, since: number): string | und
   return pod && `${nameOf(pod)} is not ready: ${podTrouble(pod)}`
 }
 
+/** Why old pods will stay, once the controller has replaced all that it will. */
+function whyHeldBack(workload: Workload): string | undefined {
+  const held = findHoldback(workload)
+  const { desired, ready } = podCounts(workload)
+  const updated = Number(workload.status?.updatedReplicas ?? valueAt(workload, '/status/updatedNumberScheduled') ?? 0)
+  if (!held || !isObserved(workload) || updated >= desired) return undefined
+  if (held.replaced > 0 && (updated < held.replaced || ready < desired)) return undefined
+  return `The change has reached ${updated} of ${counted(desired, 'pod')}. ${held.message}`
+}
+
+/** A count is reached whichever version its pods run, where old ones are kept on purpose. */
+function isSettled(workload: Workload, { replicas }: RolloutCheck): boolean {
+  if (replicas === undefined || !findHoldback(workload)) return !isRolling(workload)
+  const { desired, ready } = podCounts(workload)
+  return isObserved(workload) && ready === desired && (workload.status?.replicas ?? 0) === desired
+}
+
 function judgeRollout(facts: Facts, check: RolloutCheck, since: number): Verdict {
   const { replicas, afterGeneration = -1 } = check
   const found = read(facts, check.object)
@@ -55,10 +79,9 @@ function judgeRollout(facts: Facts, check: RolloutCheck, since: number): Verdict
   const workload = isWorkload ? (ifReadable(found) as Workload | undefined) : undefined
   const scale = isWorkload ? undefined : readScale(facts, check.object)
   const name = nameOf(check.object)
-  if (!workload && !scale) {
-    // Nothing more can be learnt of an object that the caller may not see; the written fields still count.
-    return found.gap === 'missing' ? waiting(`Waiting for ${name} to be made.`) : MET
-  }
+  if (found.gap && !isUnknown(found)) return waiting(`Waiting for ${name} to be made.`)
+  // A Scale tells how many pods there are, and nothing of what they run.
+  if (!workload && (!scale || replicas === undefined)) return unknown(check.object, found)
 
   const { desired, ready } = workload
     ? podCounts(workload)
@@ -69,7 +92,9 @@ function judgeRollout(facts: Facts, check: RolloutCheck, since: number): Verdict
   }
   const unseen = workload && (workload.metadata.generation ?? 0) <= afterGeneration
   if (unseen) return waiting(`Waiting for ${name} to take up the change.`)
-  if (workload ? isRolling(workload) : ready !== desired) {
+  const held = workload && replicas === undefined && whyHeldBack(workload)
+  if (held) return { state: 'blocked', message: held }
+  if (workload ? !isSettled(workload, check) : ready !== desired) {
     const cause = workload && isObserved(workload) && whyStuck(facts, workload, since)
     if (cause) return { state: 'blocked', message: cause }
     return waiting(
@@ -84,7 +109,7 @@ function judgeRollout(facts: Facts, check: RolloutCheck, since: number): Verdict
 }
 
 function unlessBlocked(facts: Facts, verdict: Verdict, object: ObjectRef, blockers: Blocker[] = []): Verdict {
-  if (verdict.state !== 'waiting') return verdict
+  if (verdict.state === 'met' || verdict.state === 'blocked') return verdict
   const blocker = blockers.find((candidate) => {
     const value = ifReadable(read(facts, candidate.object ?? object))
     return value && holds(value, candidate.holds)
@@ -97,12 +122,12 @@ export function judgeCheck(facts: Facts, check: Check, since: number): Verdict {
   if (check.type === 'rollout')
     return unlessBlocked(facts, judgeRollout(facts, check, since), check.object, check.blocked)
   const found = read(facts, check.object)
-  const [value, gap] = [ifReadable(found), found.gap]
+  if (isUnknown(found)) return unknown(check.object, found)
+  const value = ifReadable(found)
   if (check.type === 'gone') {
     const remains = value && (!check.uid || value.metadata.uid === check.uid)
     return remains ? waiting(`Waiting for ${nameOf(check.object)} to go.`) : MET
   }
-  if (gap === 'forbidden') return waiting(`You may not read ${nameOf(check.object)}, so Trimtab cannot follow it.`)
   return value && holds(value, check.holds) && (!check.observed || isObserved(value))
     ? MET
     : unlessBlocked(facts, waiting(check.waiting), check.object, check.blocked)

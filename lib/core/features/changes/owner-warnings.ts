@@ -3,8 +3,9 @@ import type { Facts } from '@/lib/core/model/facts'
 import { changedFields, isBookkeeping, isWrite } from '@/lib/core/model/fields'
 import { type KubeObject, nameOf, refOf } from '@/lib/core/model/objects'
 import { claimsOn } from '@/lib/core/model/owner'
-import { consent, type Plan, type Step, type Warning } from '@/lib/core/model/plan'
+import { consent, joinRedirects, type Plan, type Redirect, type Step, type Warning } from '@/lib/core/model/plan'
 import type { Review } from '@/lib/core/model/review'
+import type { ChangeRules } from './owner-rules'
 import { snippetFor } from './snippets'
 
 /** Who may undo a step, given that the planner has already redirected it as far as it could. */
@@ -20,6 +21,14 @@ export function ownerWarnings(facts: Facts, step: Step): Warning[] {
   const unknown = owner.object ? 'Trimtab does not know how it sets this' : 'You may not read it'
   const message = `${nameOf(owner.ref)} owns ${name}. ${unknown}, and its controller may put the old value back.`
   return [...claimed, consent('unknown-owner', message)]
+}
+
+/** All that owners have to say of a step, those that only point at its object included. */
+export function hearOwners(facts: Facts, step: Step): Partial<Redirect> {
+  const contests = facts.owners.map(
+    (owner: ChangeRules) => (step.verb === 'patch' && owner.contest?.(facts, step)) || {},
+  )
+  return joinRedirects({ warnings: ownerWarnings(facts, step) }, ...contests)
 }
 
 /** The subject, its owners, whatever else is patched, and then the owners outside the cluster. */

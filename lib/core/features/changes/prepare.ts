@@ -5,12 +5,12 @@ import type { Facts } from '@/lib/core/model/facts'
 import { changedFields, madeParents, toManifest, withoutIdleSteps } from '@/lib/core/model/fields'
 import { isKind, POD } from '@/lib/core/model/kinds'
 import { type ObjectRef, refOf } from '@/lib/core/model/objects'
-import type { Plan, Step, Undo, Warning } from '@/lib/core/model/plan'
+import { joinRedirects, type Plan, type Step, type Undo, type Warning } from '@/lib/core/model/plan'
 import { pointer, withValues } from '@/lib/core/model/pointer'
 import { hasHidden, redact, redactField } from '@/lib/core/model/redact'
 import type { Review } from '@/lib/core/model/review'
 import { explainDenial } from './control'
-import { listOwners, ownerWarnings } from './owner-warnings'
+import { hearOwners, listOwners } from './owner-warnings'
 
 /** A plan with all that the cluster can add to it short of a dry run. */
 export interface Prepared extends Plan {
@@ -36,7 +36,10 @@ function recordStep(step: Step): RecordStep {
   return { ...written, manifest: redact(object.kind, withValues(toManifest(object), { [LAST_APPLIED]: undefined })) }
 }
 
-function feasibleUndo(undo: Undo, steps: RecordStep[]): Undo {
+function feasibleUndo({ undo, warnings }: Plan, steps: RecordStep[]): Undo {
+  if (undo.by !== 'nothing' && warnings.some(({ code }) => code === 'data-loss')) {
+    return { by: 'nothing', why: 'Data that is deleted cannot be brought back.' }
+  }
   const needs = steps.map((step) => (step.verb === 'patch' ? step.fields.map(({ before }) => before) : step.manifest))
   if (undo.by !== 'inverse' || !hasHidden(needs)) return undo
   return { by: 'nothing', why: 'It replaces secret values, which Trimtab does not store.' }
@@ -49,11 +52,12 @@ export function distinctWarnings(warnings: Warning[]): Warning[] {
 export function prepare(facts: Facts, planned: Plan): Prepared {
   const plan = { ...planned, steps: withoutIdleSteps(planned.steps) }
   const recordSteps = plan.steps.map(recordStep)
-  const undo = feasibleUndo(plan.undo, recordSteps)
+  const undo = feasibleUndo(plan, recordSteps)
+  const owned = joinRedirects(plan, ...plan.steps.map((step) => hearOwners(facts, step)))
   return {
     ...plan,
-    warnings: distinctWarnings([...plan.warnings, ...plan.steps.flatMap((step) => ownerWarnings(facts, step))]),
-    effects: [...new Set(plan.effects)],
+    warnings: distinctWarnings(owned.warnings),
+    effects: [...new Set(owned.effects)],
     undo,
     owners: listOwners(facts, plan),
     app: refOf(appIn(facts, readOwnerChain(facts, plan.subject)).root),

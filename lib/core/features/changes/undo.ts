@@ -1,13 +1,18 @@
 import { dequal } from 'dequal'
-import { expectedCountChanges, forecastQuota } from '@/lib/core/features/scaling/forecast'
+import { WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
+import { forecastCounts } from '@/lib/core/features/scaling/forecast'
 import { REPLICAS, volumeLoss } from '@/lib/core/features/scaling/own-count'
+import { describeReplacement } from '@/lib/core/features/scaling/replacement'
+import { STOPPED_COUNTS } from '@/lib/core/features/scaling/stopped-counts'
+import { replanCounts } from '@/lib/core/features/scaling/undo-counts'
 import type { ChangeRecord, RecordStep } from '@/lib/core/model/change'
 import { type Facts, ifReadable, required } from '@/lib/core/model/facts'
 import { isBookkeeping } from '@/lib/core/model/fields'
 import { notKept } from '@/lib/core/model/kept'
-import { kindOf } from '@/lib/core/model/kinds'
-import { type KubeObject, nameOf, type ObjectRef } from '@/lib/core/model/objects'
-import { consent, type Edits, joinRedirects, type Plan, type Redirect } from '@/lib/core/model/plan'
+import { isKind, kindOf } from '@/lib/core/model/kinds'
+import { type KubeObject, nameOf, type ObjectRef, type Workload } from '@/lib/core/model/objects'
+import { ask } from '@/lib/core/model/owner'
+import { consent, type Edits, joinRedirects, notice, type Plan, type Redirect, type Step } from '@/lib/core/model/plan'
 import { dotted, isRecord, valueAt, withValues } from '@/lib/core/model/pointer'
 import { Problem } from '@/lib/core/model/problem'
 import { hasWritten } from '@/lib/core/model/progress'
@@ -46,7 +51,11 @@ function unpatch(step: RecordStep, live: KubeObject | undefined): Partial<Redire
   }
   const warnings = step.fields.flatMap((field) => {
     const now = redact(live.kind, valueAt(live, field.path), field.path)
-    if (isBookkeeping(field) || dequal(now, field.after) || dequal(now, field.before)) return []
+    if (dequal(now, field.after) || dequal(now, field.before)) return []
+    if (field.path === STOPPED_COUNTS && now !== undefined) {
+      return consent('changed-since', `${name} has newer saved counts for Start: ${String(now)}. Undo overwrites them.`)
+    }
+    if (isBookkeeping(field)) return []
     return consent(
       'changed-since',
       `${dotted(field.path)} of ${name} has been changed since: it is ${shown(now)} now. Undo overwrites that.`,
@@ -81,6 +90,19 @@ function invert(facts: Facts, step: RecordStep): Partial<Redirect> {
   return { effects: [`There is a new ${nameOf(live)} already, and it is left as it is.`] }
 }
 
+/** What would be said of this step if someone asked for it today. */
+function describeStep(facts: Facts, step: Step): Partial<Redirect> {
+  if (step.verb !== 'patch') return {}
+  const { object, edits } = step
+  const replaces =
+    isKind(object, ...WORKLOAD_KINDS) && Object.keys(edits).some((path) => path.startsWith('/spec/template'))
+  return replaces ? describeReplacement(facts, withValues(object as Workload, edits)) : {}
+}
+
+/** These describe how things stood at one moment, and are worked out anew for each undo. */
+const PASSING = ['changed-since', 'unknown-owner', 'autoscaler-fights', 'autoscaler-unknown']
+
+/** Plans against today's owners, and with the warnings of the change that the undo amounts to. */
 export function planUndo(change: ChangeRecord, facts: Facts, planOwnUndo: (type: string, memo: unknown) => Plan): Plan {
   const { undo, state, subject } = change
   if (undo.by === 'nothing') throw new Problem(409, 'not-undoable', `This change cannot be undone. ${undo.why}`)
@@ -94,7 +116,23 @@ export function planUndo(change: ChangeRecord, facts: Facts, planOwnUndo: (type:
     return { ...plan, summary, undo: plan.undo.by === 'planner' ? { type, ...plan.undo } : plan.undo }
   }
   const written = change.steps.filter((step) => step.verb !== 'wait' && step.state !== 'pending')
-  const expect = undo.expect ?? []
+  const inverse = joinRedirects(...written.toReversed().map((step) => invert(facts, step)))
+  const counts = replanCounts(facts, inverse.steps, undo.expect ?? [])
+  const today = joinRedirects(
+    { ...inverse, steps: [] },
+    counts,
+    ...counts.steps.map((step) => describeStep(facts, step)),
+    forecastCounts(facts, counts.expect),
+  )
+  const fresh = counts.steps.flatMap(
+    (step) => (step.verb === 'patch' && ask(facts, (owner) => owner.warnOfUndo?.(facts, step))) || [],
+  )
+  const stale = [...PASSING, ...fresh.map(({ code }) => code)]
+  const stored = (undo.warnings ?? []).filter(({ code }) => !stale.includes(code))
+  // Records of format 1 call such a change undoable.
+  const lost = change.warnings.some(({ code }) => code === 'data-loss')
+    ? [notice('data-gone', 'The data that this change deleted does not come back.')]
+    : []
   const { apiVersion, kind, namespace, name } = subject
   return {
     summary,
@@ -103,11 +141,7 @@ export function planUndo(change: ChangeRecord, facts: Facts, planOwnUndo: (type:
       kind,
       metadata: { namespace, name },
     },
-    ...joinRedirects(
-      ...written.toReversed().map((step) => invert(facts, step)),
-      { expect, warnings: undo.warnings },
-      forecastQuota(facts, expectedCountChanges(facts, expect)),
-    ),
+    ...joinRedirects(today, { warnings: [...fresh, ...stored, ...lost] }),
     undo: {
       by: 'inverse',
       expect: change.expect,

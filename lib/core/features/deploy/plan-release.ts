@@ -1,11 +1,10 @@
 import { WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
-import { roomFor } from '@/lib/core/features/scaling/quota'
+import { describeReplacement } from '@/lib/core/features/scaling/replacement'
 import { type Chain, findIn } from '@/lib/core/model/chain'
 import { type Facts, required } from '@/lib/core/model/facts'
-import { DEPLOYMENT, isKind } from '@/lib/core/model/kinds'
 import { nameOf, refOf, type Workload } from '@/lib/core/model/objects'
 import { findAppKind } from '@/lib/core/model/owner'
-import { type Edits, notice, type Warning } from '@/lib/core/model/plan'
+import type { Edits } from '@/lib/core/model/plan'
 import { withValues } from '@/lib/core/model/pointer'
 import { Problem } from '@/lib/core/model/problem'
 import { listed } from '@/lib/core/model/words'
@@ -67,19 +66,6 @@ function rollBack(facts: Facts, workload: Workload, wanted: number): [Edits, str
   ]
 }
 
-function rolloutWarnings(facts: Facts, { spec, ...workload }: Workload): Warning[] {
-  const name = nameOf(workload)
-  if (spec?.paused) return [notice('paused', `${name} is paused, so its pods stay as they are until it is resumed.`)]
-  if (spec?.updateStrategy?.type === 'OnDelete')
-    return [notice('on-delete', `${name} replaces a pod only when it is deleted.`)]
-  const surges = isKind(workload, DEPLOYMENT) && spec?.strategy?.type !== 'Recreate'
-  if (spec?.strategy?.type === 'Recreate' || (!surges && spec?.replicas === 1)) {
-    return [notice('downtime', `${name} will have no ready pod for a moment.`)]
-  }
-  const full = surges && spec?.replicas && roomFor(facts, refOf(workload).namespace, spec.template)?.pods === 0
-  return full ? [notice('quota', `The quota has no room for a new pod of ${name}, so this may stall.`)] : []
-}
-
 /** A workload's image, resources and env, or its return to an earlier revision. */
 export function planRelease(facts: Facts, chain: Chain, settings: ReleaseSettings): Configured | undefined {
   const given = RELEASE_KEYS.filter((key) => settings[key] !== undefined)
@@ -97,11 +83,12 @@ export function planRelease(facts: Facts, chain: Chain, settings: ReleaseSetting
   const [edits, phrase] = revision === undefined ? change(workload, settings) : rollBack(facts, workload, revision)
   const rollout = { type: 'rollout', object: refOf(workload) } as const
   if (Object.keys(edits).length === 0) return { phrases: [phrase], expect: [rollout] }
+  const { warnings, effects = [] } = describeReplacement(facts, withValues(workload, edits))
   return {
     phrases: [phrase],
     steps: [{ verb: 'patch', object: workload, edits }],
-    warnings: rolloutWarnings(facts, withValues(workload, edits)),
-    effects: [`The pods of ${nameOf(workload)} are replaced. The present revision is kept, to roll back to.`],
+    warnings,
+    effects: [...effects, 'The present revision is kept, to roll back to.'],
     expect: [{ ...rollout, afterGeneration: workload.metadata.generation }],
     undo: { expect: [rollout] },
   }

@@ -1,30 +1,29 @@
-import type { V1PersistentVolumeClaim } from '@kubernetes/client-node'
 import { WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
+import { quotaUnknown, quotaUnstated } from '@/lib/core/features/scaling/forecast'
 import {
   addUsage,
-  covers,
-  podUsage,
+  chargeClaim,
+  chargePod,
+  findUnstated,
   quotaKey,
+  QuotaLedger,
   quotaLines,
   timesUsage,
+  type Unread,
   type Usage,
 } from '@/lib/core/features/scaling/quota'
-import { type Facts, ifReadable } from '@/lib/core/model/facts'
-import { isKind, kindOf, QUOTA, SERVICE, VOLUME_CLAIM } from '@/lib/core/model/kinds'
-import type { KubeObject, Quota, Service, Wire, Workload } from '@/lib/core/model/objects'
+import type { Facts } from '@/lib/core/model/facts'
+import { isKind, kindOf, SERVICE, VOLUME_CLAIM } from '@/lib/core/model/kinds'
+import {
+  type KubeObject,
+  nameOf,
+  type Quota,
+  type Service,
+  type VolumeClaim,
+  type Workload,
+} from '@/lib/core/model/objects'
 import { notice, type Warning } from '@/lib/core/model/plan'
-import { parseQuantity } from '@/lib/core/model/quantity'
 import { formatAmount, isOver, type QuotaRow } from './quota-words'
-
-function claimUsage({ spec }: Pick<Wire<V1PersistentVolumeClaim>, 'spec'>): Usage {
-  const storage = parseQuantity(spec?.resources?.requests?.storage) ?? 0
-  const usage = { persistentvolumeclaims: 1, 'requests.storage': storage }
-  const ofClass = Object.entries(usage).map(([key, amount]) => [
-    `${spec?.storageClassName}.storageclass.storage.k8s.io/${key}`,
-    amount,
-  ])
-  return { ...usage, 'count/persistentvolumeclaims': 1, ...Object.fromEntries(ofClass) }
-}
 
 function serviceUsage({ spec }: Service): Usage {
   const balanced = spec?.type === 'LoadBalancer'
@@ -33,19 +32,22 @@ function serviceUsage({ spec }: Service): Usage {
 }
 
 function ownUsage(facts: Facts, object: KubeObject): Usage {
-  if (isKind(object, VOLUME_CLAIM)) return claimUsage(object as Wire<V1PersistentVolumeClaim>)
   const { group, plural } = facts.resource(kindOf(object))!
   const counts = group ? { [`count/${plural}.${group}`]: 1 } : { [`count/${plural}`]: 1, [plural]: 1 }
   return { ...counts, ...(isKind(object, SERVICE) && serviceUsage(object as Service)) }
 }
 
-function usageUnder(facts: Facts, quota: Quota, object: KubeObject): Usage {
-  const spec = isKind(object, ...WORKLOAD_KINDS) ? (object as Workload).spec : undefined
+function workloadSpec(object: KubeObject): Workload['spec'] {
+  return isKind(object, ...WORKLOAD_KINDS) ? (object as Workload).spec : undefined
+}
+
+function usageUnder(facts: Facts, quota: Quota, object: KubeObject, unread: Unread): Usage {
+  if (isKind(object, VOLUME_CLAIM)) return chargeClaim(facts, quota, object as VolumeClaim, unread)
+  const spec = workloadSpec(object)
   if (!spec?.template) return ownUsage(facts, object)
-  const pod = podUsage(facts, object.metadata.namespace!, spec.template)
   const each = addUsage(
-    covers(quota, spec.template, pod) ? pod : {},
-    ...(spec.volumeClaimTemplates ?? []).map(claimUsage),
+    chargePod(facts, quota, spec.template, unread),
+    ...(spec.volumeClaimTemplates ?? []).map((claim) => chargeClaim(facts, quota, claim, unread)),
   )
   return addUsage(ownUsage(facts, object), timesUsage(each, spec.replicas ?? 1))
 }
@@ -56,17 +58,9 @@ export function forecastDeploy(
   namespace: string,
   objects: KubeObject[],
 ): { rows: QuotaRow[]; warnings: Warning[] } {
-  const quotas = ifReadable(facts.list(QUOTA, namespace))
-  if (!quotas) {
-    return {
-      rows: [],
-      warnings: [
-        notice('quota-unknown', `Trimtab cannot read the quota of ${namespace} as you; the pods may not fit.`),
-      ],
-    }
-  }
+  const { quotas, unread } = new QuotaLedger(facts, namespace)
   const rows = quotas.flatMap((quota) => {
-    const added = addUsage(...objects.map((object) => usageUnder(facts, quota, object)))
+    const added = addUsage(...objects.map((object) => usageUnder(facts, quota, object, unread)))
     return quotaLines(quota).map((line) => ({ ...line, after: line.used + (added[quotaKey(line.resource)] ?? 0) }))
   })
   const warnings = rows.filter(isOver).map(({ quota, resource, used, hard, after }) => {
@@ -76,5 +70,12 @@ export function forecastDeploy(
       `${namespace}'s quota allows ${left} more ${resource}; this needs ${needed}. The limit is in ResourceQuota ${quota}.`,
     )
   })
-  return { rows, warnings }
+  const unstated = objects.flatMap((object) =>
+    quotas.flatMap((quota) => {
+      const template = workloadSpec(object)?.template
+      const missing = template ? findUnstated(facts, quota, template) : []
+      return missing.length > 0 ? quotaUnstated(nameOf(object), quota.metadata.name, missing) : []
+    }),
+  )
+  return { rows, warnings: [...warnings, ...unstated, ...(unread.size > 0 ? [quotaUnknown(namespace, unread)] : [])] }
 }

@@ -12,6 +12,8 @@ export interface Bounds extends Band {
   holder: KubeObject
   minPath: string
   maxPath: string
+  /** Where the holder keeps `idle`. */
+  idlePath?: string
 }
 
 /** Turns a count into an autoscaler's bounds, once the person has chosen how. */
@@ -29,17 +31,24 @@ export function scaleBounds(question: ScaleQuestion, scaled: Scaled, bounds: Bou
   }
 
   const max = autoscaler === 'pin' ? count : Math.max(bounds.max, count)
-  const edits: Edits = { [bounds.minPath]: count, ...(max !== bounds.max && { [bounds.maxPath]: max }) }
+  // A pinned count must not idle, and an idle count must be below the minimum.
+  const idle = autoscaler === 'min' && bounds.idle !== undefined && bounds.idle < count ? bounds.idle : undefined
+  const edits: Edits = {
+    [bounds.minPath]: count,
+    ...(max !== bounds.max && { [bounds.maxPath]: max }),
+    ...(bounds.idlePath && { [bounds.idlePath]: idle }),
+  }
+  const idling = `While no trigger is active, it still goes down to ${idle}.`
   const effect =
-    count === max
+    count === max && idle === undefined
       ? `The count stays at ${count} whatever the load, until you undo this or edit the autoscaler.`
       : `The autoscaler will keep ${count} to ${max} pods.`
   // An autoscaler leaves a workload at 0 alone, so that needs a push.
   const wake = currentCount(scaled) === 0 ? [{ ...countStep(facts, scaled, count), transient: true }] : []
   return joinRedirects({
     steps: [{ verb: 'patch', object: bounds.holder, edits }, ...wake],
-    effects: [effect],
-    expect: [expectCount(scaled.object, { min: count, max })],
+    effects: idle === undefined ? [effect] : [effect, idling],
+    expect: [expectCount(scaled.object, { min: idle ?? count, max })],
   })
 }
 

@@ -6,7 +6,7 @@ import { type Check, consent, joinRedirects, notice, type PatchStep, type Redire
 import { valueAt } from '@/lib/core/model/pointer'
 import { Problem } from '@/lib/core/model/problem'
 import type { Scaled, ScaleQuestion } from './owner-rules'
-import { CLEAR_STOPPED_COUNTS, readStoppedCounts, saveStoppedCounts } from './stopped-counts'
+import { CLEAR_STOPPED_COUNTS, followCount, readStoppedCounts, saveStoppedCounts } from './stopped-counts'
 
 export const REPLICAS = '/spec/replicas'
 
@@ -18,11 +18,18 @@ export function expectCount(object: KubeObject, replicas: number | { min: number
   return { type: 'rollout', object: refOf(object), replicas }
 }
 
+export function canPatch(facts: Facts, object: KubeObject, subresource?: 'scale'): boolean {
+  const { namespace, name } = object.metadata
+  return facts.can({ verb: 'patch', kind: kindOf(object), namespace, name, ...(subresource && { subresource }) })
+}
+
 /** Goes through `/scale` where it may, since some roles allow only that. */
 export function countStep(facts: Facts, { object, path }: Scaled, count: number): PatchStep {
-  const { namespace, name } = object.metadata
-  const access = { verb: 'patch', kind: kindOf(object), namespace, name } as const
-  const viaScale = path === REPLICAS && (facts.can({ ...access, subresource: 'scale' }) || !facts.can(access))
+  const saved = followCount(object, count || currentCount({ object, path }))
+  if (Object.keys(saved).length > 0 && canPatch(facts, object)) {
+    return { verb: 'patch', object, edits: { [path]: count, ...saved } }
+  }
+  const viaScale = path === REPLICAS && (canPatch(facts, object, 'scale') || !canPatch(facts, object))
   return { verb: 'patch', object, edits: { [path]: count }, ...(viaScale && { subresource: 'scale' }) }
 }
 

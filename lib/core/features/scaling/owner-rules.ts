@@ -25,6 +25,8 @@ export interface Band {
   by: { kind: string; name: string }
   min: number
   max: number
+  /** A count below the minimum that it goes to while there is no work. */
+  idle?: number
 }
 
 /** A slider that an app has beside, or says something about, those of its workloads. */
@@ -39,6 +41,8 @@ export interface ScalingRules {
   scale?(question: ScaleQuestion): Redirect | undefined
   /** For autoscalers, which are asked once no operator decides the count. */
   scaleUnder?(question: ScaleQuestion, scaled: Scaled): Redirect | undefined
+  /** For undo: where a component's count ends with the operator's resource as it is. `wish` is the count it once had. */
+  settle?(question: ScaleQuestion): Partial<Redirect> | undefined
   band?(facts: Facts, object: KubeObject): Band | undefined
   /** An answer for the component `all` gives the app an "All replicas" slider. */
   count?(question: Pick<ScaleQuestion, 'facts' | 'chain' | 'component'>): CountNote | undefined

@@ -9,7 +9,7 @@ import { Problem } from '@/lib/core/model/problem'
 import { readScale } from '@/lib/core/model/scale-subresource'
 import { readTarget, resolveResource, type Target } from '@/lib/core/model/target'
 import { capitalised } from '@/lib/core/model/words'
-import { expectedCountChanges, forecastQuota } from './forecast'
+import { expectedCountChanges, forecastCounts } from './forecast'
 import { expectCount, isScalableWorkload, scaleItself } from './own-count'
 import type { ScaleQuestion } from './owner-rules'
 
@@ -76,15 +76,18 @@ export function planScaling(facts: Facts, scaling: Scaling): Plan {
   const moves = expectedCountChanges(facts, redirect.expect)
   const bounded = redirect.expect.some((check) => check.type === 'rollout' && typeof check.replicas === 'object')
   const what = component === 'all' ? nameOf(app.root) : `${component} of ${nameOf(app.root)}`
+  // An operator's workload lags behind the count that it is asked for.
+  const asked = component === 'all' ? undefined : ask(facts, (owner) => owner.count?.(question))?.count
+  const from = asked ?? (moves.length === 1 ? moves[0]?.from : undefined)
   return {
-    summary: summarise(scaling, what, moves.length === 1 ? moves[0]?.from : undefined, bounded),
+    summary: summarise(scaling, what, from, bounded),
     subject,
-    ...joinRedirects({ warnings }, redirect, forecastQuota(facts, moves)),
+    ...joinRedirects({ warnings }, redirect, forecastCounts(facts, redirect.expect)),
     undo: { by: 'inverse', expect: moves.map(({ workload, from }) => expectBefore(facts, workload, from)) },
   }
 }
 
 function expectBefore(facts: Facts, workload: KubeObject, count: number): Plan['expect'][number] {
   const band = count > 0 && ask(facts, (owner) => owner.band?.(facts, workload))
-  return expectCount(workload, band ? { min: band.min, max: band.max } : count)
+  return expectCount(workload, band ? { min: band.idle ?? band.min, max: band.max } : count)
 }

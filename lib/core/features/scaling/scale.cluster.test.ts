@@ -93,6 +93,23 @@ describe.concurrent('scale', () => {
     await portal.reaches(change)
   })
 
+  it('forecasts as many pods with overhead as the quota admits, for a user who cannot read the class', async () => {
+    const tight = await cluster.namespace()
+    const overhead = { podFixed: { cpu: '400m' } }
+    const runtime = { apiVersion: 'node.k8s.io/v1', kind: 'RuntimeClass', handler: 'kata', overhead }
+    await cluster.create({ ...runtime, metadata: { name: tight } })
+    const limit = await cluster.create(quota(tight, { 'requests.cpu': '1' }))
+    await eventually(async () => (await cluster.get(limit)).status.used !== undefined)
+    const shop = await cluster.create(deployment(tight, 'shop', { podSpec: { runtimeClassName: tight } }))
+    await cluster.ready(shop)
+    const rules = [{ apiGroups: ['apps', 'autoscaling', ''], resources: ['*'], verbs: ['*'] }]
+    for (const user of [portal, await portalFor((await cluster.user(tight, rules)).kubeconfig)]) {
+      expect((await user.review(scale(shop, 4))).warnings[0].message).toContain('allows 1 more pod; this needs 3.')
+    }
+    await portal.change(scale(shop, 4), 'blocked')
+    expect(await cluster.podsOf(shop)).toHaveLength(2)
+  })
+
   it('is blocked by an image that cannot be pulled', async () => {
     const shop = await cluster.create(
       deployment(ns, 'no-image', { replicas: 0, image: 'registry.example.com/app:missing' }),
@@ -177,6 +194,24 @@ describe.concurrent('stop, start, restart and delete-pod', () => {
     const fresh = (await cluster.podsOf(shop)).filter(({ metadata }) => !old.includes(metadata.uid))
     expect(fresh).toHaveLength(2)
     await expect(portal.undo(change)).rejects.toMatchObject({ code: 'not-undoable' })
+  })
+
+  it('is done with a partitioned restart only once the partition is lowered', async () => {
+    const staged = (partition) => ({ spec: { updateStrategy: { rollingUpdate: { partition } } } })
+    const set = await cluster.ready(await cluster.create(statefulSet(ns, 'staged', { replicas: 2, ...staged(1) })))
+    const change = await portal.change({ type: 'restart', target: targetOf(set) }, 'blocked')
+    expect(change.message).toMatch(/reached 1 of 2 pods.*pod staged-0/)
+    await cluster.patch(set, staged(0))
+    await portal.reaches(change)
+  })
+
+  it('is done with an image under OnDelete only once the old pod is deleted', async () => {
+    const spec = { updateStrategy: { type: 'OnDelete' } }
+    const set = await cluster.ready(await cluster.create(statefulSet(ns, 'manual', { spec })))
+    const settings = { image: 'registry.example.com/app:next' }
+    const change = await portal.change({ type: 'configure', target: targetOf(set), settings }, 'blocked')
+    await portal.change({ type: 'delete-pod', target: targetOf((await cluster.podsOf(set))[0]) })
+    await portal.reaches(change)
   })
 
   it('deletes a pod only when applied, and asks first if nothing will replace it', async () => {

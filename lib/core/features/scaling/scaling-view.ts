@@ -9,8 +9,9 @@ import type { Target } from '@/lib/core/model/target'
 import { scale } from './intents'
 import type { Band, CountNote } from './owner-rules'
 import { planScaling } from './plan-scaling'
-import { roomFor } from './quota'
+import { roomForMore } from './quota'
 import { restart } from './restart'
+import { readStoppedCounts } from './stopped-counts'
 
 export interface Slider extends Control {
   /** With `component`, what the scale intent names. */
@@ -41,6 +42,8 @@ export interface ScalingView {
   all?: Slider
   components: ComponentView[]
   stopped: boolean
+  /** Start, while a stop still holds some components at 0 and others run. */
+  startRest?: Control
   /** Start if the app is stopped, else stop. */
   power: Control
   restart: Control
@@ -55,8 +58,7 @@ function planSlider(facts: Facts, root: KubeObject, part?: Component): Slider | 
   if (!part && !note) return undefined
   const count = note?.count ?? podCounts(object).desired
   const band = part && ask(facts, (owner) => owner.band?.(facts, object))
-  const template = part?.workload.spec?.template
-  const room = template && roomFor(facts, refOf(object).namespace, template)
+  const room = part && roomForMore(facts, part.workload)
   const target = refOf(root)
   const replicas = Math.max(count, band?.max ?? 0) + 1
   return {
@@ -83,6 +85,10 @@ export function scalingView(facts: Facts, target: Target): ScalingView {
   const stopped = movable.length > 0 && movable.every(({ slider }) => slider.count === 0)
   const [, ...above] = readOwnerChain(facts, root)
   const claims = [root, ...above.flatMap(({ object }) => object ?? [])].flatMap((object) => claimsOn(facts, object))
+  const rest =
+    !stopped && readStoppedCounts(root) && movable.some(({ slider }) => slider.count === 0)
+      ? planControl(facts, () => planScaling(facts, { wish: 'start', target: refOf(root) }))
+      : undefined
   return {
     root: refOf(root),
     ...findAppKind(facts, root)?.describe(root),
@@ -90,6 +96,7 @@ export function scalingView(facts: Facts, target: Target): ScalingView {
     all: findAppKind(facts, root) && planSlider(facts, root),
     components,
     stopped,
+    startRest: rest?.writesTo ? rest : undefined,
     power: planControl(facts, () => planScaling(facts, { wish: stopped ? 'start' : 'stop', target: refOf(root) })),
     restart: planControl(facts, () => restart.plan({ type: 'restart', target: refOf(root) }, facts)),
   }

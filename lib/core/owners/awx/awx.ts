@@ -1,6 +1,7 @@
 import { findCondition } from '@/lib/core/model/objects'
 import type { Owner } from '@/lib/core/model/owner'
 import { awxAutoscaling } from './autoscaling'
+import { warnOfSettingsUndo } from './configure'
 import { awxExposure } from './exposure'
 import { AWX, AWX_COMPONENTS, operatorFailure } from './resource'
 import { awxScaling } from './scaling'
@@ -19,6 +20,7 @@ export const awx: Owner = {
       return { phase: findCondition(app, 'Running')?.reason === 'Running' ? 'Reconciling' : undefined }
     },
   },
+  warnOfUndo: warnOfSettingsUndo,
   ...awxScaling,
   ...awxExposure,
   ...awxAutoscaling,

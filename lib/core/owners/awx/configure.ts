@@ -2,8 +2,17 @@ import { z } from 'zod'
 import type { Configured } from '@/lib/core/features/deploy/configure'
 import type { Chain } from '@/lib/core/model/chain'
 import type { Facts } from '@/lib/core/model/facts'
-import { nameOf, type ObjectRef } from '@/lib/core/model/objects'
-import { type Check, consent, type Edits, joinRedirects, notice, type Redirect } from '@/lib/core/model/plan'
+import { nameOf, type ObjectRef, refOf } from '@/lib/core/model/objects'
+import {
+  type Check,
+  consent,
+  type Edits,
+  joinRedirects,
+  notice,
+  type PatchStep,
+  type Redirect,
+  type Warning,
+} from '@/lib/core/model/plan'
 import { valueAt } from '@/lib/core/model/pointer'
 import { Problem } from '@/lib/core/model/problem'
 import { dataPathSchema, postgresLayout } from './postgres-layout'
@@ -45,6 +54,15 @@ function dataPath(settings: SettingPlaces, workload: ObjectRef, from: string, to
   const message = `Changing the path hides the existing data: Postgres looks in ${to} and, finding nothing, starts an empty database. The data stays on the volume, and ${from} brings it back.`
   const effects = [`Postgres restarts with PGDATA ${to}, and the volume's folder ${subPath} mounted at ${mountPath}.`]
   return { warnings: [consent('data-hidden', message)], effects, expect }
+}
+
+/** Undo returns to a path that Postgres has used, so it finds a database there. */
+export function warnOfSettingsUndo(facts: Facts, { object, edits }: PatchStep): Warning[] | undefined {
+  const data = findSettings(facts, [{ ref: refOf(object), object }])?.postgresDataPath
+  if (typeof data !== 'object' || !(data.path in edits)) return undefined
+  const [from, to] = [valueAt(object, data.path), edits[data.path]].map((path) => String(path ?? data.fallback))
+  const message = `Postgres goes back to the data that it left in ${to}. What it has written to ${from} since stays on the volume, out of sight.`
+  return [consent('data-hidden', message)]
 }
 
 /** The settings that an operator takes from its resource. */

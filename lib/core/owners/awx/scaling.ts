@@ -2,8 +2,8 @@ import { scaleItself } from '@/lib/core/features/scaling/own-count'
 import type { ScaleQuestion, ScalingRules } from '@/lib/core/features/scaling/owner-rules'
 import { CLEAR_STOPPED_COUNTS, readStoppedCounts, saveStoppedCounts } from '@/lib/core/features/scaling/stopped-counts'
 import { findIn } from '@/lib/core/model/chain'
-import { required } from '@/lib/core/model/facts'
-import { DEPLOYMENT } from '@/lib/core/model/kinds'
+import { isUnknown, required } from '@/lib/core/model/facts'
+import { DEPLOYMENT, HPA } from '@/lib/core/model/kinds'
 import { nameOf } from '@/lib/core/model/objects'
 import { ask } from '@/lib/core/model/owner'
 import { consent, type Edits, joinRedirects, notice, type Redirect, type RolloutCheck } from '@/lib/core/model/plan'
@@ -37,21 +37,33 @@ function chooseParts({ facts, component }: ScaleQuestion, awx: Awx): Part[] {
   throw new Problem(409, 'fixed-count', `${nameOf(awx)} ${why}.`)
 }
 
-/** The counts to leave in the spec, and what else goes into the same patch. */
-function wanted({ wish, component }: ScaleQuestion, awx: Awx, parts: Part[]): [AwxCounts, Edits] {
-  const now = readAwxCounts(awx)
-  const pods = parts.map((part) => awxPods(now, part, true))
-  const own = component === 'web' || component === 'task' ? `${component}_replicas` : undefined
-  if (typeof wish === 'number') return [own ? { ...now, [own]: wish } : { replicas: wish }, {}]
-  if (wish === 'inherit') return [own ? { ...now, [own]: undefined } : { replicas: now.replicas }, {}]
-  if (wish === 'stop') return pods.some(Boolean) ? [{ replicas: 0 }, saveStoppedCounts({ ...now })] : [now, {}]
-  if (pods.every(Boolean)) return [now, {}]
-  const unzeroed = {
-    replicas: now.replicas || 1,
-    web_replicas: now.web_replicas || undefined,
-    task_replicas: now.task_replicas || undefined,
+/** The counts with those that a stop still holds at 0 put back. A stop leaves no override, so one of 0 is deliberate. */
+function resumed(counts: AwxCounts, saved: AwxCounts | undefined): AwxCounts {
+  if (!saved || counts.replicas !== 0) return counts
+  return {
+    replicas: saved.replicas,
+    web_replicas: counts.web_replicas ?? saved.web_replicas,
+    task_replicas: counts.task_replicas ?? saved.task_replicas,
   }
-  return [readStoppedCounts(awx) ?? unzeroed, CLEAR_STOPPED_COUNTS]
+}
+
+/** The counts to leave in the spec, and what else goes into the same patch. */
+function wanted({ facts, wish, component }: ScaleQuestion, awx: Awx): [AwxCounts, Edits] {
+  const [now, saved] = [readAwxCounts(awx), readStoppedCounts(awx)]
+  const managed = AWX_COMPONENTS.filter((part) => !awxHandsOff(facts, awx, part))
+  const runs = (counts: AwxCounts): boolean => managed.some((part) => awxPods(counts, part, true) > 0)
+  const save = (counts: AwxCounts): Edits => saveStoppedCounts({ ...resumed(counts, saved) })
+  if (wish === 'stop') return runs(now) ? [{ replicas: 0 }, save(now)] : [now, {}]
+  if (wish === 'start') {
+    if (runs(now)) return saved && now.replicas === 0 ? [resumed(now, saved), CLEAR_STOPPED_COUNTS] : [now, {}]
+    return [saved && runs(saved) ? saved : { replicas: now.replicas || 1 }, CLEAR_STOPPED_COUNTS]
+  }
+  const own = component === 'web' || component === 'task' ? `${component}_replicas` : undefined
+  const count = wish === 'inherit' ? undefined : wish
+  const next = own ? { ...now, [own]: count } : { replicas: count ?? now.replicas }
+  // Saved counts follow each later one, so that Start never goes back past the last that ran.
+  const last = [next, now].find(runs)
+  return [next, saved && last ? save(last) : {}]
 }
 
 function outcome({ facts, wish }: ScaleQuestion, awx: Awx, counts: AwxCounts, part: Part): Partial<Redirect> {
@@ -89,20 +101,30 @@ function outcome({ facts, wish }: ScaleQuestion, awx: Awx, counts: AwxCounts, pa
   }
   const slow =
     'With no web pod, the operator’s run waits about 5 minutes and reports a failure; later edits wait for it.'
-  return { warnings, expect: [check], effects: part === 'web' && replicas === 0 ? [slow] : [] }
+  const effects = part === 'web' && replicas === 0 ? [slow] : []
+  if (replicas > 0 && isUnknown(facts.list(HPA, check.object.namespace))) {
+    effects.push('Trimtab cannot list autoscalers as you. One that targets these pods would fight the operator.')
+  }
+  return { warnings, expect: [check], effects }
 }
 
 function throughOperator(question: ScaleQuestion, awx: Awx, parts: Part[]): Redirect {
-  const [counts, more] = wanted(question, awx, parts)
+  const [counts, more] = wanted(question, awx)
   const edits = {
     // Operators 0.6 to 0.9 prefixed every field.
     [awx.spec?.tower_replicas === undefined ? '/spec/replicas' : '/spec/tower_replicas']: counts.replicas,
     '/spec/web_replicas': counts.web_replicas,
     '/spec/task_replicas': counts.task_replicas,
   }
+  const guessed = more === CLEAR_STOPPED_COUNTS && !readStoppedCounts(awx)
   return joinRedirects(
     { steps: [{ verb: 'patch', object: awx, edits: { ...edits, ...more } }] },
     ...parts.map((part) => outcome(question, awx, counts, part)),
+    {
+      warnings: guessed
+        ? [notice('no-saved-count', `No stop left counts on ${nameOf(awx)}, so it starts with ${counts.replicas}.`)]
+        : [],
+    },
     { effects: question.wish === 'stop' ? ['Postgres keeps running.'] : [] },
   )
 }
@@ -136,6 +158,14 @@ export const awxScaling: ScalingRules = {
       managed.length > 0 ? throughOperator(question, awx, managed) : {},
       ...parts.map(({ part, flag }) => (flag ? pastOperator(question, awx, part, flag) : {})),
     )
+  },
+
+  settle(question) {
+    const awx = findIn(question.chain, AWX)
+    if (!awx) return undefined
+    const part = AWX_COMPONENTS.find((name) => name === question.component)
+    const flag = awxHandsOff(question.facts, awx, part)
+    return flag ? pastOperator(question, awx, part, flag) : outcome(question, awx, readAwxCounts(awx), part)
   },
 
   count({ facts, chain, component }) {

@@ -1,6 +1,6 @@
 import lt from 'semver/functions/lt.js'
 import { type Chain, findIn, isOwnedBy } from '@/lib/core/model/chain'
-import { type Facts, ifReadable } from '@/lib/core/model/facts'
+import { type Facts, ifReadable, isUnknown } from '@/lib/core/model/facts'
 import { STATEFUL_SET } from '@/lib/core/model/kinds'
 import { type KubeObject, nameOf, type ObjectRef, refOf } from '@/lib/core/model/objects'
 import type { Blocker } from '@/lib/core/model/plan'
@@ -23,9 +23,9 @@ export function awxFrozen(awx: Awx): string | undefined {
     return `${nameOf(awx)} has the tower_ fields of operators before 0.10, which Trimtab does not write. Upgrade the operator.`
 }
 
-function hasDataPath(facts: Facts, awx: Awx): boolean {
+function hasDataPath(facts: Facts, awx: Awx): boolean | undefined {
   const version = awxOperatorVersion(facts, awx)
-  return version ? lt(version, '2.15.0') : (awxSpecFields(facts, awx)?.includes('postgres_data_path') ?? false)
+  return version ? lt(version, '2.15.0') : awxSpecFields(facts, awx)?.includes('postgres_data_path')
 }
 
 /** Where an AWX or a Tower keeps each setting. */
@@ -43,7 +43,12 @@ function awxSettings(facts: Facts, chain: Chain): SettingPlaces | undefined {
   const awx = findIn(chain, AWX)
   if (!awx) return undefined
   const { namespace, name } = refOf(awx)
-  const postgres = ifReadable(facts.list(STATEFUL_SET, namespace))?.findLast((set) => isOwnedBy(set, awx))
+  const sets = facts.list(STATEFUL_SET, namespace)
+  const postgres = ifReadable(sets)?.findLast((set) => isOwnedBy(set, awx))
+  const noPostgres = isUnknown(sets)
+    ? `Trimtab cannot list StatefulSets as you, so it cannot find the Postgres of ${nameOf(awx)}.`
+    : `The operator runs no Postgres for ${nameOf(awx)}.`
+  const hasPath = hasDataPath(facts, awx)
   const dataPath = postgres && {
     path: '/spec/postgres_data_path',
     fallback: '/var/lib/postgresql/data/pgdata',
@@ -57,9 +62,11 @@ function awxSettings(facts: Facts, chain: Chain): SettingPlaces | undefined {
       container: `${name}-task`,
       serviceAccount: name,
     },
-    postgresDataPath: hasDataPath(facts, awx)
-      ? (dataPath ?? `The operator runs no Postgres for ${nameOf(awx)}.`)
-      : 'Since operator 2.15.0 the path is fixed at /var/lib/pgsql/data/userdata.',
+    postgresDataPath: hasPath
+      ? (dataPath ?? noPostgres)
+      : hasPath === undefined
+        ? 'The operator’s version is unknown, and only those before 2.15.0 have this setting.'
+        : 'Since operator 2.15.0 the path is fixed at /var/lib/pgsql/data/userdata.',
     frozen: awxFrozen(awx),
     blocked: [operatorFailure(awx)],
   }

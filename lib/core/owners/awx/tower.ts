@@ -1,5 +1,10 @@
 import type { Wish } from '@/lib/core/features/scaling/owner-rules'
-import { CLEAR_STOPPED_COUNTS, readStoppedCounts, saveStoppedCounts } from '@/lib/core/features/scaling/stopped-counts'
+import {
+  CLEAR_STOPPED_COUNTS,
+  followCount,
+  readStoppedCounts,
+  saveStoppedCounts,
+} from '@/lib/core/features/scaling/stopped-counts'
 import { findIn } from '@/lib/core/model/chain'
 import { findCondition, nameOf } from '@/lib/core/model/objects'
 import type { Owner } from '@/lib/core/model/owner'
@@ -48,6 +53,7 @@ export const tower: Owner = {
     const [now, replicas] = [taskCount(resource), wantedCount(resource, wish)]
     const edits = {
       [TASK_REPLICAS]: wish === 'inherit' ? undefined : String(replicas),
+      ...(!whole && followCount(resource, replicas || now)),
       ...(wish === 'stop' && saveStoppedCounts({ replicas: now })),
       ...(wish === 'start' && CLEAR_STOPPED_COUNTS),
     }

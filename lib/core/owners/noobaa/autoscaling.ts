@@ -1,7 +1,6 @@
 import { patchHpa } from '@/lib/core/features/autoscaling/hpa-steps'
 import type { Keeper } from '@/lib/core/features/autoscaling/owner-rules'
 import { hpaSpec } from '@/lib/core/features/autoscaling/spec'
-import { editsBetween } from '@/lib/core/features/autoscaling/spec-edits'
 import { type Bounds, findHpas, scaleBounds } from '@/lib/core/features/scaling/bounds'
 import { REPLICAS, scaleItself } from '@/lib/core/features/scaling/own-count'
 import { type Chain, findIn } from '@/lib/core/model/chain'
@@ -22,7 +21,7 @@ interface EndpointBounds extends Bounds {
   alongside: Edits
 }
 
-/** A count of 0 is unset, and the operator's defaults are 1 and 2. */
+/** The defaults are 1 and 2. Operators up to 5.22 reject `endpoints` with one bound unset, so always write both. */
 function endpointBounds(chain: Chain, noobaa: KubeObject, hpa?: Hpa): EndpointBounds {
   const above = storageClusterAbove(chain)
   const holder = above ?? noobaa
@@ -64,8 +63,8 @@ function keeperOf(chain: Chain, noobaa: KubeObject, hpa?: Hpa): Keeper {
     idle,
     unremovable: `This autoscaler is part of ${nameOf(holder)}. To hold the count, make the minimum and maximum equal.`,
     write({ minReplicas = 1, maxReplicas, metrics, behavior }) {
-      const edits = { ...editsBetween(min, minReplicas, minPath), ...editsBetween(max, maxReplicas, maxPath) }
-      const moved = Object.keys(edits).length > 0
+      const edits = { [minPath]: minReplicas, [maxPath]: maxReplicas }
+      const moved = min !== minReplicas || max !== maxReplicas
       const rest = own && patchHpa(own, { ...hpaSpec(own), ...(metrics && { metrics }), behavior })
       const holds = { spec: { minReplicas, maxReplicas } }
       return joinRedirects(
@@ -123,7 +122,7 @@ export const noobaaAutoscaling: Owner = {
     const redirect = scaleBounds(question, scaled, bounds, wish)
     const steps = redirect.steps.map((step) =>
       step.verb === 'patch' && step.object === bounds.holder
-        ? { ...step, edits: { ...step.edits, ...bounds.alongside } }
+        ? { ...step, edits: { [bounds.maxPath]: bounds.max, ...step.edits, ...bounds.alongside } }
         : step,
     )
     return { ...redirect, steps }
