@@ -63,7 +63,7 @@ test('the real controller does what the preview drew', async ({ page, cluster })
   expect([2, ...sizes.toReversed()]).toEqual([...drawn])
 })
 
-test('hpa-02, hpa-05: the form is lossless, in step with its YAML, and catches mistakes', async ({ page, cluster }) => {
+test('the form is lossless, in step with its YAML, and catches mistakes', async ({ page, cluster }) => {
   const metrics = [utilization('cpu', 60), average('memory', '1Gi')]
   const { card, button, box, pick, stored, apply } = await open(page, cluster, { metrics })
   const before = await stored()

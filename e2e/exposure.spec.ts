@@ -31,7 +31,7 @@ async function shop(cluster, spec = {}) {
   return { ns, front, app: await cluster.create(deployment(ns, 'shop')) }
 }
 
-test('svc-01: flips a Service through every type, and its allow-list comes back', async ({ page, cluster }) => {
+test('flips a Service through every type, and its allow-list comes back', async ({ page, cluster }) => {
   const { app, front } = await shop(cluster, { type: 'LoadBalancer', loadBalancerSourceRanges: ['192.0.2.0/24'] })
   const section = await open(page, app)
   await expect(stop(section, 'Pods')).toContainText('1 ready')
@@ -105,7 +105,7 @@ test('gives an app a Service and an entry point, with each fault named at its fi
   await expect(stop(path, 'No entry point')).toBeVisible()
 })
 
-test('route-04: flags what is wrong with a path, and lists what would be lost', async ({ page, cluster }) => {
+test('flags what is wrong with a path, and lists what would be lost', async ({ page, cluster }) => {
   const ns = await cluster.namespace()
   const metadata = { annotations: { 'sandbox.trimtab.dev/frozen': 'true' } }
   await cluster.create(service(ns, 'shop', { metadata, spec: { type: 'LoadBalancer' } }))

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react'
 import { Field, Input, Select, TextArea } from '@/components/ui/fields'
 import type { ServiceView } from '@/lib/core/features/exposure/exposure-view'
 import type { EntryOptions } from '@/lib/core/features/exposure/inputs'
-import { type Draft, type EntryDraft, isEntryDraft, offeredOptions } from './draft'
+import { type Draft, type EntryDraft, isEntryDraft, offeredOptions, shownOptions } from './draft'
 
 interface Props<D> {
   service: ServiceView
@@ -42,16 +42,21 @@ function EntryFields({ service, gateways, draft, onDraft, form, errorAt }: Props
         : TERMINATIONS,
     ...(gateways.length > 0 && { gateway: gateways.map((gateway) => [gateway, gateway]) }),
   }
-  return offeredOptions(service, draft).map((option) => {
+  const shown = shownOptions(service, draft)
+  const fields = offeredOptions(service, draft).map((option) => {
     const [label, blank] = OPTIONS[option]
     const list = lists[option]
     const kept = entry && (option !== 'gateway' || entry.ref.kind === to)
-    const now = entry?.now[option] ?? (list?.length === 1 && !kept ? list[0]![0] : undefined)
+    const now = shown[option] ?? (list?.length === 1 && !kept ? list[0]![0] : undefined)
     const shared = {
       form,
       value: typed[option] ?? now ?? '',
-      onChange: ({ target }: { target: { value: string } }) =>
-        onDraft({ ...draft, typed: { ...typed, [option]: target.value } }),
+      onChange: ({ target: { value } }: { target: { value: string } }) =>
+        // Plain HTTP has no Secret, so the form shows none.
+        onDraft({
+          ...draft,
+          typed: { ...typed, [option]: value, ...(option === 'termination' && value === 'none' && { tlsSecret: '' }) },
+        }),
     }
     return (
       <Field
@@ -71,12 +76,34 @@ function EntryFields({ service, gateways, draft, onDraft, form, errorAt }: Props
               ))}
             </Select>
           ) : (
-            <Input {...wiring} {...shared} placeholder={now ?? (kept ? 'As it is' : blank)} />
+            <Input {...wiring} {...shared} placeholder={kept && !now ? 'As it is' : blank} />
           )
         }
       </Field>
     )
   })
+  const hosts = Object.keys(entry?.hosts ?? {})
+  return (
+    <>
+      {hosts.length > 0 && to !== 'None' && (
+        <Field label="Applies to" className="grow basis-48">
+          {(wiring) => (
+            <Select
+              {...wiring}
+              value={draft.host ?? ''}
+              onChange={({ target }) => onDraft({ ...draft, host: target.value || undefined, typed: {} })}
+            >
+              <option value="">All {hosts.length} hosts</option>
+              {hosts.map((host) => (
+                <option key={host}>{host}</option>
+              ))}
+            </Select>
+          )}
+        </Field>
+      )}
+      {fields}
+    </>
+  )
 }
 
 /** What can be set along with a draft. */

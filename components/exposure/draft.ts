@@ -1,4 +1,4 @@
-import type { EntryView } from '@/lib/core/features/exposure/entry-view'
+import type { EntryView, Shown } from '@/lib/core/features/exposure/entry-view'
 import type { ServiceView } from '@/lib/core/features/exposure/exposure-view'
 import { type EntryKind, type EntryOptions, type ServiceType, splitList } from '@/lib/core/features/exposure/inputs'
 import type { IntentInput } from '@/lib/core/registry'
@@ -13,7 +13,9 @@ export interface EntryDraft {
   /** Absent for a new one. */
   entry?: EntryView
   to: EntryKind | 'None'
-  typed: Partial<Record<keyof EntryOptions, string>>
+  typed: Shown
+  /** The one of the entry point's hosts that is being edited. */
+  host?: string
 }
 
 /** A change that is being looked at. Nothing is written until its review is applied. */
@@ -27,13 +29,27 @@ export function offeredOptions(service: ServiceView, { entry, to }: EntryDraft):
   return (entry?.choices ?? service.add)[to].options
 }
 
+/** What each field holds until it is typed in, which is what Apply writes. */
+export function shownOptions(service: ServiceView, { entry, to, host }: EntryDraft): Shown {
+  return (entry?.choices ?? service.add)[to].carried ?? (host ? entry?.hosts[host] : entry?.now) ?? {}
+}
+
+const CLEARED: Partial<Record<keyof EntryOptions, string | null>> = { path: '/', tlsSecret: null, ingressClass: null }
+
 export function toIntent(service: ServiceView, draft: Draft): IntentInput {
   if (!isEntryDraft(draft)) {
     const sourceRanges = draft.to === 'LoadBalancer' && draft.ranges !== undefined ? splitList(draft.ranges) : undefined
     return { type: 'service-type', target: service.ref, to: draft.to, sourceRanges }
   }
-  const changed = offeredOptions(service, draft)
-    .map((option) => [option, draft.typed[option]?.trim()] as const)
-    .filter(([option, text]) => text && text !== draft.entry?.now[option])
-  return { type: 'entry-point', target: draft.entry?.ref ?? service.ref, to: draft.to, ...Object.fromEntries(changed) }
+  const { entry, to, typed, host } = draft
+  const shown = shownOptions(service, draft)
+  const options = offeredOptions(service, draft).flatMap((option) => {
+    const text = typed[option]?.trim()
+    if (text === undefined || (text === '' && !shown[option])) return []
+    // Nothing can stand for a cleared host, so that goes as it is, and is refused at its field.
+    return [[option, text === '' && option in CLEARED ? CLEARED[option] : text] as const]
+  })
+  const narrowed = options.length > 0 && (host || entry?.shared)
+  const only = narrowed ? { host, service: entry?.shared ? service.ref.name : undefined } : undefined
+  return { type: 'entry-point', target: entry?.ref ?? service.ref, to, only, ...Object.fromEntries(options) }
 }

@@ -60,7 +60,7 @@ export function EntryLane({ entry, draft, onDraft }: Props & { entry: EntryView 
   const whyOff = useWhyOff()
   const { tone, icon, word, ...admitted } = ADMISSIONS[admission.state]
   const flow: Flow = draft ? (draft.to === 'None' ? 'going' : 'coming') : leftBehindBy ? 'waiting' : admitted.flow
-  const propose = (to: EntryDraft['to'] | undefined): void => onDraft(to && { entry, to, typed: draft?.typed ?? {} })
+  const propose = (to: EntryDraft['to'] | undefined): void => onDraft(to && { typed: {}, ...draft, entry, to })
   const editable = !leftBehindBy && choices[kind].options.length > 0 && !whyOff(choices[kind])
   const badge = (
     <>

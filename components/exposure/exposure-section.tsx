@@ -72,7 +72,7 @@ function Paths({ services, published, gateways, unseen, strays, newService }: Ex
       {services.length > 0 && (
         <Card className="divide-y">
           {services.map((service, index) => {
-            const path = <ServicePath service={service} gateways={gateways} unseen={unseen} />
+            const path = <ServicePath service={service} all={services} gateways={gateways} unseen={unseen} />
             return index === 0 ? (
               <div key={service.ref.name} className="p-4 pt-3">
                 {path}

@@ -1,5 +1,6 @@
 'use client'
 
+import { Notice } from '@/components/ui/notice'
 import { Boxes, CircleAlert, Globe, Plus, Waypoints } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useWhyOff } from '@/components/changes/control-note'
@@ -49,10 +50,12 @@ function PodsStop({ pods }: Pick<ServiceView, 'pods'>): ReactNode {
 /** One Service's path from the Internet to its pods, with the controls that change it. */
 export function ServicePath({
   service,
+  all,
   gateways,
   unseen,
 }: {
   service: ServiceView
+  all: ServiceView[]
   gateways: string[]
   unseen: string[]
 }): ReactNode {
@@ -72,13 +75,14 @@ export function ServicePath({
   return (
     <div role="group" aria-label={`Path to ${ref.name}`} className="@container flex flex-col gap-3">
       <div className="flex min-h-6 flex-wrap items-center justify-between gap-2">
-        <p className="min-w-0 wrap-anywhere">{reachSentence(service, unseen)}</p>
+        <p className="min-w-0 wrap-anywhere">{reachSentence(service, unseen, all)}</p>
         {addable && (
           <Button small variant="quiet" icon={Plus} onClick={() => setDraft({ to: addable, typed: {} })}>
             Add entry point
           </Button>
         )}
       </div>
+      {service.mismatch && <Notice tone="bad">{service.mismatch}</Notice>}
       <div className="flex flex-col @4xl:grid @4xl:grid-cols-[auto_minmax(0,5fr)_minmax(16.5rem,3fr)_3.5rem_8.5rem]">
         <div className="flex items-center justify-center gap-1.5 rounded-lg bg-raised px-3 py-2 font-medium @4xl:flex-col">
           <Globe aria-hidden className="size-4 text-muted" /> Internet

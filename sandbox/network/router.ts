@@ -78,6 +78,9 @@ async function serveIngress(api: Api, ingress: Ingress, routes: Mirror<Route>, l
     if (!live) await api.create({ ...route, spec: fresh }).catch(ignoring(403, 409, 422))
     else if (!holds(live.spec, spec)) await api.patch(live, { spec }).catch(ignoring(404, 422))
   }
-  const address = className === PLAIN_CLASS ? { ip: ROUTER_IP } : wanted.length > 0 && { hostname: ROUTER_HOST }
+  // OpenShift copies the address from the Routes that were admitted, so one whose host is held leaves none.
+  const isAdmitted = (route: Route): boolean =>
+    holds(routes.get(keyOf(route))?.status, { ingress: [{ conditions: [{ status: 'True' }] }] })
+  const address = className === PLAIN_CLASS ? { ip: ROUTER_IP } : wanted.some(isAdmitted) && { hostname: ROUTER_HOST }
   await convergeStatus(api, ingress, { loadBalancer: { ingress: address ? [address] : null } })
 }

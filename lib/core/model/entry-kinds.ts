@@ -101,3 +101,8 @@ export const INGRESS: Kind<Ingress> = { group: 'networking.k8s.io', kind: 'Ingre
 export const ROUTE: Kind<Route> = { group: 'route.openshift.io', kind: 'Route' }
 export const HTTP_ROUTE: Kind<HttpRoute> = { group: 'gateway.networking.k8s.io', kind: 'HTTPRoute' }
 export const GATEWAY: Kind<Gateway> = { group: 'gateway.networking.k8s.io', kind: 'Gateway' }
+
+export const INGRESS_CLASS: Kind<KubeObject<{ controller?: string }>> = {
+  group: 'networking.k8s.io',
+  kind: 'IngressClass',
+}

@@ -70,7 +70,7 @@ describe.concurrent('autoscale', () => {
     await livesItsLife(cluster, portal, await cluster.create(make(ns, make.name.toLowerCase())), 'autoscaling/v2')
   })
 
-  it('hpa-03: a mislabelled target survives an edit, with a hint', async () => {
+  it('a mislabelled target survives an edit, with a hint', async () => {
     const shop = await cluster.create(deployment(ns, 'labelled'))
     const metrics = [
       { type: 'Pods', pods: { metric: { name: 'jobs' }, target: { type: 'Value', averageValue: '25' } } },
@@ -81,7 +81,7 @@ describe.concurrent('autoscale', () => {
     expect((await cluster.get(made)).spec).toEqual({ ...made.spec, maxReplicas: 8 })
   })
 
-  it('hpa-02: takes memory alone, refuses 0, and says what no metric means', async () => {
+  it('takes memory alone, refuses 0, and says what no metric means', async () => {
     const shop = await cluster.create(deployment(ns, 'memory'))
     await portal.change(autoscale(shop, { maxReplicas: 9, metrics: [utilization('memory', 70)] }))
     expect((await cluster.get(hpa(ns, 'memory'))).spec.metrics).toEqual([utilization('memory', 70)])

@@ -42,7 +42,7 @@ test('a selector survives being shown and typed again', () => {
   )
 })
 
-test('hpa-02: a blank target is unused, 0 is an error, and all blank is no metric', () => {
+test('a blank target is unused, 0 is an error, and all blank is no metric', () => {
   const memory = utilization('memory', 70)
   const draft = withNewMetric({ maxReplicas: 9, metrics: [memory] })
   const [first, cpu] = [0, 1].map((index) => `/metrics/${index}/resource/target/averageUtilization`)
@@ -63,16 +63,16 @@ test.each([
   ['1e3', 1000],
   ['1500m', 1.5],
   ['0.0000005Ti', 549_755.813888],
-])('hpa-05, hpa-06: %s stays as typed', (text, value) => {
+])('%s stays as typed', (text, value) => {
   expect(typedTarget(text).spec!.metrics).toEqual([average('memory', text)])
   expect(parseQuantity(text)).toBeCloseTo(value)
 })
 
-test.each(['1K', '1GB', '5e-7Ti', '0', '-1', '1,5'])('hpa-05, hpa-06: %s is an error on its field', (text) => {
+test.each(['1K', '1GB', '5e-7Ti', '0', '-1', '1,5'])('%s is an error on its field', (text) => {
   expect(Object.keys(typedTarget(text).errors)).toEqual([TARGET])
 })
 
-test('hpa-05: quantities compare by value', () => {
+test('quantities compare by value', () => {
   expect(isSame(average('memory', '1536Mi'), average('memory', '1.5Gi'))).toBe(true)
   expect(isSame(average('memory', '1Gi'), average('memory', '1G'))).toBe(false)
 })

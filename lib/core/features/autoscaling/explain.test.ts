@@ -10,7 +10,7 @@ function explained(replicas, currentMetrics, conditions: object[] = [], metrics 
   return explain({ ...autoscaler({ metrics }), status } as any, { replicas, ready: replicas })
 }
 
-test('spare-05: readings are matched by identity, and are unknown without a status', () => {
+test('readings are matched by identity, and are unknown without a status', () => {
   const hpa: any = autoscaler({ metrics: [utilization('cpu', 60), average('memory', '512Mi')] })
   const memory = { type: 'Resource', resource: { name: 'memory', current: { averageValue: '314572800000m' } } }
   const shown = (status) => metricReadings({ ...hpa, status }).map(({ current, target }) => [current, target])
@@ -25,7 +25,7 @@ test('spare-05: readings are matched by identity, and are unknown without a stat
   expect(explain(hpa, { replicas: 2, ready: 2 }).why).toContain('first reading')
 })
 
-test('spare-05: metrics of one name are told apart by their selectors', () => {
+test('metrics of one name are told apart by their selectors', () => {
   const metric = (queue) => ({ name: 'depth', selector: { matchLabels: { queue } } })
   const metrics = ['a', 'b'].map((queue) => ({
     type: 'External',

@@ -1,5 +1,4 @@
-import { appIn } from '@/lib/core/features/apps/app'
-import { readOwnerChain } from '@/lib/core/model/chain'
+import { findAppBehind } from '@/lib/core/features/exposure/services'
 import type { RecordStep } from '@/lib/core/model/change'
 import type { Facts } from '@/lib/core/model/facts'
 import { changedFields, madeParents, toManifest, withoutIdleSteps } from '@/lib/core/model/fields'
@@ -60,7 +59,7 @@ export function prepare(facts: Facts, planned: Plan): Prepared {
     effects: [...new Set(owned.effects)],
     undo,
     owners: listOwners(facts, plan),
-    app: refOf(appIn(facts, readOwnerChain(facts, plan.subject)).root),
+    app: refOf(findAppBehind(facts, plan.subject)),
     denied: explainDenial(facts, plan.steps),
     recordSteps: recordSteps.map((step) => (undo.by === 'inverse' ? step : { ...step, manifest: undefined })),
   }

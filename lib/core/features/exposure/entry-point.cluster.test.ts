@@ -1,3 +1,7 @@
+import { prepare } from '@/lib/core/features/changes/prepare'
+import { readFacts } from '@/lib/engine/readers/kube/read-facts'
+import { exposureView } from './exposure-view'
+import { planEntryPoint } from './plan-entry-point'
 import { describe, expect, it } from 'vitest'
 import { intentSchema } from '@/lib/core/registry'
 import { portalFor, targetOf } from '@/test/changes'
@@ -86,6 +90,67 @@ describe.concurrent('entry-point', () => {
     expect(leaksKey([change, undone, view])).toBe(false)
   })
 
+  it('keeps the Route while nothing serves the Ingress', async () => {
+    const ns = await shop()
+    const old = await cluster.create(route(ns, 'shop'))
+    const intent = convert(old, 'Ingress', { ingressClass: 'ngnix' })
+    expect(consents(await portal.review(intent))).toEqual(['unknown-class'])
+    const change = await portal.apply({ ...intent, accept: ['unknown-class'] })
+    await eventually(async () =>
+      expect((await portal.engine.getChange(portal.caller, change.id)).message).toContain('Route shop stays'),
+    )
+    expect(await entriesIn(ns)).toEqual(['Route shop', 'Ingress shop'])
+    await cluster.patch(ingress(ns, 'shop'), { spec: { ingressClassName: 'nginx' } })
+    await portal.reaches(change)
+    expect(await entriesIn(ns)).toEqual(['Ingress shop'])
+  })
+
+  it('asks where OpenShift can report nothing until the Route has gone', async () => {
+    const ns = await shop()
+    const old = await cluster.create(route(ns, 'shop'))
+    const change = await portal.change(convert(old, 'Ingress', { ingressClass: 'openshift-default' }))
+    expect(consents(change)).toEqual(['unconfirmed-entry-point'])
+  })
+
+  it('undoes the first of two replacements to one entry point, in the history of the app behind it', async () => {
+    const ns = await shop()
+    await cluster.create(deployment(ns, 'shop', { replicas: 0 }))
+    const first = await portal.change(convert(await cluster.create(ingress(ns, 'shop')), 'Route'))
+    await portal.change(convert(route(ns, 'shop'), 'HTTPRoute'))
+    const undone = await portal.undo(first)
+    expect(consents(undone)).toEqual(['changed-since'])
+    expect(await entriesIn(ns)).toEqual(['Ingress shop'])
+    expect([first.app, undone.app]).toMatchObject([{ kind: 'Deployment' }, { kind: 'Deployment' }])
+  })
+
+  it('reads as much for a review and for the page among many apps as among few', async () => {
+    const ns = await shop()
+    const addApps = (names: string[]) =>
+      Promise.all(
+        names.flatMap((name) => [
+          cluster.create(service(ns, name, { spec: { clusterIP: 'None' } })),
+          cluster.create(ingress(ns, name, { paths: [ingressPath('/', 'Prefix', name)] })),
+          cluster.create(
+            route(ns, `${name}-stray`, { spec: { to: { name: `${name}-gone` }, port: { targetPort: 81 } } }),
+          ),
+        ]),
+      )
+    const target = targetOf(await cluster.create(ingress(ns, 'shop')))
+    const count = async (work) => {
+      const requests = new Map()
+      await readFacts(portal.caller, work, requests)
+      return requests.size
+    }
+    const counts = async () => [
+      await count((facts) => prepare(facts, planEntryPoint(facts, target, 'Route', {}))),
+      await count((facts) => exposureView(facts, targetOf(service(ns, 'shop')))),
+    ]
+    await addApps(['a'])
+    const few = await counts()
+    await addApps([...'bcdefghijk'])
+    expect(await counts()).toEqual(few)
+  })
+
   it('stores no key, not even from kubectl’s copy of the Route', async () => {
     const ns = await shop()
     const applied = route(ns, 'shop', { spec: { tls: inlineTls } })
@@ -107,7 +172,7 @@ describe.concurrent('entry-point', () => {
     const { review, prepared } = await portal.engine.review(portal.caller, {
       intent: intentSchema.parse(convert(old, 'Ingress')),
     })
-    expect(stepFunction(review)).toEqual(['create Secret shop-tls', 'create Ingress shop', 'delete Route shop'])
+    expect(stepFunction(review)).toEqual(['create Secret shop-tls', 'create Ingress shop', 'wait Ingress shop', 'delete Route shop'])
     for (const step of prepared.steps.slice(0, done)) await cluster.create((step as any).object)
 
     const change = await portal.change(convert(old, 'Ingress'))
@@ -117,7 +182,7 @@ describe.concurrent('entry-point', () => {
     expect(await cluster.find(tlsSecret(ns, 'shop-tls'))).toBeUndefined()
   })
 
-  it('route-01: a Route names the Service’s port, and the Ingress comes back with it', async () => {
+  it('a Route names the Service’s port, and the Ingress comes back with it', async () => {
     const ns = await shop({
       ports: [
         { name: 'metrics', port: 9100 },
@@ -133,7 +198,7 @@ describe.concurrent('entry-point', () => {
     ])
   })
 
-  it('route-01: a Route’s port number is the pod’s, even behind a named target port', async () => {
+  it('a Route’s port number is the pod’s, even behind a named target port', async () => {
     const ns = await shop({
       ports: [
         { name: 'metrics', port: 9100 },
@@ -147,7 +212,7 @@ describe.concurrent('entry-point', () => {
     )
   })
 
-  it('route-03: passthrough needs consent, and survives both ways', async () => {
+  it('passthrough needs consent, and survives both ways', async () => {
     const ns = await shop({ ports: [{ name: 'tls', port: 8443 }] })
     const old = await cluster.create(
       route(ns, 'shop', { spec: { port: { targetPort: 'tls' }, tls: { termination: 'passthrough' } } }),
@@ -165,7 +230,7 @@ describe.concurrent('entry-point', () => {
     expect([spec.tls.termination, spec.path, spec.port]).toEqual(['passthrough', undefined, old.spec.port])
   })
 
-  it('route-04: an Ingress with no paths is shown beside the others, and refused for want of a Service', async () => {
+  it('an Ingress with no paths is shown beside the others, and refused for want of a Service', async () => {
     const ns = await shop()
     await cluster.create(ingress(ns, 'shop'))
     const spec = {
@@ -195,6 +260,7 @@ describe.concurrent('entry-point', () => {
     )
     expect(stepFunction(await portal.change(convert(await generated(), 'Route')))).toEqual([
       'create Route shop',
+      'wait Route shop',
       'delete Ingress shop',
     ])
     await eventually(async () => expect(await entriesIn(ns)).toEqual(['Route shop']))

@@ -1,6 +1,9 @@
+import { withValues } from '@/lib/core/model/pointer'
+import { exposureView } from './exposure-view'
+import { reachSentence } from './reach-sentence'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { HTTP_ROUTE, manifest, service } from '@/test/cluster'
+import { deployment, HTTP_ROUTE, manifest, service } from '@/test/cluster'
 import { CERTIFICATE, consents, gateway, ingress, ingressPath, KEY, leaksKey, route, tlsSecret } from '@/test/exposure'
 import { factsOf } from '@/test/listed-facts'
 import { isEntryPoint, readTraffic, writeTraffic } from './entry-points'
@@ -134,6 +137,22 @@ const edge = { termination: 'edge', insecureEdgeTerminationPolicy: 'Redirect' }
 describe('what does not carry over', () => {
   it.for([
     ['nothing', ingress(ns, 'shop'), 'Route', []],
+    [
+      'a Prefix that nginx reads as a pattern',
+      ingress(ns, 'shop', {
+        ...annotated({ 'nginx.ingress.kubernetes.io/use-regex': 'true' }),
+        paths: [ingressPath(), ingressPath('/v[0-9]+/x')],
+      }),
+      'Route',
+      ['loses-annotations', 'loses-path'],
+    ],
+    [
+      'a controller’s own matching',
+      ingress(ns, 'shop', { paths: [ingressPath('/api', 'ImplementationSpecific')] }),
+      'Route',
+      ['loses-path'],
+    ],
+    ['plain HTTP', ingress(ns, 'shop', { spec: { tls: [{}] } }), 'HTTPRoute', ['loses-plain-http']],
     ['nothing', route(ns, 'shop', { spec: { tls: edge } }), 'Ingress', []],
     [
       'an Exact path',
@@ -243,5 +262,150 @@ describe('what does not carry over', () => {
       'object.metadata.labels',
       { team: 'a' },
     )
+  })
+})
+
+function planAmong(objects, to, options = {}) {
+  const facts = factsOf([...objects, ...WORLD])
+  const more = [
+    ['networking.k8s.io', 'IngressClass'],
+    ['apps', 'Deployment'],
+  ].map(([group, kind]) => ({
+    group,
+    kind,
+    apiVersion: `${group}/v1`,
+    plural: `${kind.toLowerCase()}s`,
+    namespaced: true,
+    subresources: [],
+  }))
+  const served = {
+    ...facts,
+    now: Date.parse('2026-01-02'),
+    resources: [...facts.resources, ...more],
+    resource: (kind) => facts.resource(kind) ?? more.find((one) => one.kind === kind.kind),
+  }
+  const target = { kind: objects[0].kind, namespace: ns, name: objects[0].metadata.name }
+  return { view: () => exposureView(served, target), plan: () => planEntryPoint(served, target, to, options) }
+}
+
+function edited(source, options, ...others) {
+  const [step]: any = planAmong([source, ...others], source.kind, options).plan().steps
+  return withValues<any>(source, step.edits).spec
+}
+
+const ingressClass = (name, controller) => ({
+  apiVersion: 'networking.k8s.io/v1',
+  kind: 'IngressClass',
+  metadata: { name },
+  spec: { controller },
+})
+
+describe('an Ingress shared by several Services and hosts', () => {
+  const rule = (host, name) => ({ host, http: { paths: [ingressPath('/app', 'Prefix', name)] } })
+  const tls = [
+    { hosts: ['a.test', 'spare.test'], secretName: 'a' },
+    { hosts: ['b.test'], secretName: 'b' },
+  ]
+  const shared = ingress(ns, 'shop', {
+    spec: {
+      ingressClassName: 'nginx',
+      rules: [rule('a.test', 'shop'), rule('b.test', 'shop'), rule('c.test', 'canary')],
+      tls,
+    },
+  })
+
+  it('takes no one port or Secret for all', () => {
+    expect(() => edited(shared, { port: 8080 })).toThrow('One port cannot stand for shop:80 and canary:80')
+    expect(() => edited(shared, { tlsSecret: 'shop-tls', only: { service: 'shop' } })).toThrow(
+      'cannot stand for a and b',
+    )
+    expect(() => edited(shared, { termination: 'reencrypt', only: { host: 'a.test' } })).toThrow(
+      'would not serve b.test/app as asked',
+    )
+  })
+
+  it('changes only the chosen rules', () => {
+    const { rules } = edited(shared, { port: 8080, only: { service: 'canary' } })
+    expect(rules.map(({ http }) => http.paths[0].backend.service.port)).toEqual([
+      { number: 80 },
+      { number: 80 },
+      { name: 'admin' },
+    ])
+    expect(edited(shared, { tlsSecret: 'shop-tls', only: { host: 'b.test' } }).tls).toEqual([
+      tls[0],
+      { hosts: ['b.test'], secretName: 'shop-tls' },
+    ])
+  })
+
+  it('keeps a TLS host that has no rule', () => {
+    expect(edited(shared, { host: 'new.test', only: { host: 'a.test' } }).tls).toEqual([
+      { hosts: ['spare.test', 'new.test'], secretName: 'a' },
+      tls[1],
+    ])
+  })
+
+  it('shows each host with its own Secret', () => {
+    const [entry] = planAmong([WORLD[0], shared], 'None').view().services[0].entries
+    expect(entry.rules.map(({ notes }) => notes)).toEqual([['Secret a'], ['Secret b']])
+    expect([entry.now.tlsSecret, entry.hosts['b.test'].tlsSecret, entry.shared]).toEqual([undefined, 'b', true])
+  })
+})
+
+describe('what is written', () => {
+  it('clears a Secret and a class', () => {
+    const secured = ingress(ns, 'shop', {
+      spec: { ingressClassName: 'nginx', tls: [{ hosts: [`shop.${ns}.example.com`], secretName: 'shop-tls' }] },
+    })
+    expect(edited(secured, { tlsSecret: null, ingressClass: null })).toEqual({ rules: secured.spec.rules, tls: [{}] })
+  })
+
+  it('serves the renewed Secret, not the Route’s old copy', () => {
+    const stale = route(ns, 'shop', {
+      ...annotated({ 'trimtab.dev/tls-secret': 'shop-tls' }),
+      spec: { tls: { ...edge, key: 'old key', certificate: 'old' } },
+    })
+    const made: any = plan(stale, 'Ingress').steps.find((step: any) => step.object?.kind === 'Ingress')
+    expect(made.object.spec.tls[0].secretName).toBe('shop-tls')
+  })
+
+  it('moves an HTTPRoute to the listener of its new host', () => {
+    const listeners = ['a', 'b'].map((name) => ({ name, protocol: 'HTTP', port: 80, hostname: `${name}.example.com` }))
+    const split = { ...gateway(ns), spec: { listeners } }
+    const source = httpRoute({}, { parentRefs: [{ name: 'edge', sectionName: 'a' }] })
+    expect(edited(source, { host: 'b.example.com' }, split).parentRefs).toEqual([{ name: 'edge', sectionName: 'b' }])
+    expect(() => edited(source, { host: 'c.example.com' }, split)).toThrow('No listener')
+  })
+
+  it('does not call served what OpenShift skips', () => {
+    const source = httpRoute({ matches: [{ path: { type: 'Exact', value: '/health' } }] })
+    const made = planAmong(
+      [source, ingressClass('openshift-default', 'openshift.io/ingress-to-route')],
+      'Ingress',
+    ).plan()
+    expect([consents(made), made.effects]).toEqual([['loses-path'], ['It serves http://a.example.com/.']])
+  })
+
+  it('asks where the controller has never given an address', () => {
+    const silent = ingress(ns, 'other', { metadata: { creationTimestamp: '2026-01-01T00:00:00Z' } })
+    expect(consents(planAmong([route(ns, 'shop'), silent], 'Ingress').plan())).toEqual(['unconfirmed-entry-point'])
+  })
+})
+
+describe('an app’s Services', () => {
+  const app = deployment(ns, 'web')
+
+  it('are open if any one is', () => {
+    const inner = service(ns, 'web')
+    const outer = service(ns, 'web-external', { spec: { type: 'LoadBalancer', selector: inner.spec.selector } })
+    const { services } = planAmong([app, inner, outer], 'None').view()
+    expect(reachSentence(services[0], [], services)).toContain('open to the outside through Service web-external')
+  })
+
+  it('include one whose selector matches no pod', () => {
+    const view = planAmong([app, service(ns, 'web', { spec: { selector: { app: 'wbe' } } })], 'None').view()
+    expect([view.services[0].mismatch, view.newService]).toEqual([
+      expect.stringContaining('selects app=wbe'),
+      undefined,
+    ])
   })
 })

@@ -1,8 +1,9 @@
+import { isOwnedBy } from '@/lib/core/model/chain'
 import { HTTP_ROUTE, type HttpRoute, INGRESS, type Ingress, ROUTE, type Route } from '@/lib/core/model/entry-kinds'
-import { type Facts, ifReadable } from '@/lib/core/model/facts'
+import { type Facts, ifReadable, isUnknown } from '@/lib/core/model/facts'
 import { isKind, type Kind } from '@/lib/core/model/kinds'
-import { type KubeObject, nameOf, type ObjectRef } from '@/lib/core/model/objects'
-import { type Check, consent, type Warning } from '@/lib/core/model/plan'
+import { type KubeObject, nameOf } from '@/lib/core/model/objects'
+import { consent, notice, type Warning } from '@/lib/core/model/plan'
 import { Problem } from '@/lib/core/model/problem'
 import { listed } from '@/lib/core/model/words'
 import { readHttpRoute, writeHttpRoutes } from './http-route'
@@ -32,6 +33,25 @@ export function listEntryPoints(facts: Facts, namespace: string): KubeObject[] {
   return ENTRY_KINDS.flatMap((kind) => ifReadable(facts.list(KINDS[kind], namespace)) ?? [])
 }
 
+/** The kinds of entry point that the caller may not list, and that may therefore exist unseen. */
+export function unseenKinds(facts: Facts, namespace: string): EntryKind[] {
+  return ENTRY_KINDS.filter((kind) => isUnknown(facts.list(KINDS[kind], namespace)))
+}
+
+/** `doubt` ends the sentence: "another may already serve this address". */
+export function warnUnseen(facts: Facts, namespace: string, doubt: string): Warning[] {
+  const kinds = unseenKinds(facts, namespace)
+  if (kinds.length === 0) return []
+  return [
+    notice('unseen-entry-points', `You may not list every kind of entry point (${kinds.join(', ')}), so ${doubt}.`),
+  ]
+}
+
+/** Whether `entry` is one of `others`, or was generated from one. */
+export function isAmong(entry: KubeObject, others: KubeObject[]): boolean {
+  return others.some((other) => nameOf(other) === nameOf(entry) || isOwnedBy(entry, other))
+}
+
 export function readTraffic(facts: Facts, entry: KubeObject): Traffic {
   if (isKind(entry, ROUTE)) return readRoute(facts, entry as Route)
   return isKind(entry, HTTP_ROUTE) ? readHttpRoute(facts, entry as HttpRoute) : readIngress(facts, entry as Ingress)
@@ -56,28 +76,6 @@ export function writeTraffic(
     ? 'Give a path to serve as a prefix, or keep the entry point as it is.'
     : 'There is no Service to route to.'
   throw new Problem(409, 'nothing-carries-over', `Nothing would be left for the ${to} to serve. ${reasons} ${advice}`)
-}
-
-/** A successful write is not admission: each kind reports that in its own way. */
-export function admissionCheck(object: ObjectRef): Check {
-  const name = nameOf(object)
-  if (object.kind === 'Ingress') {
-    const holds = { status: { loadBalancer: { ingress: [{}] } } }
-    return { type: 'holds', object, holds, waiting: `Waiting for an ingress controller to take ${name}.` }
-  }
-  const [list, type, judge] =
-    object.kind === 'Route' ? ['ingress', 'Admitted', 'router'] : ['parents', 'Accepted', 'Gateway']
-  const verdict = (status: string): unknown => ({ status: { [list]: [{ conditions: [{ type, status }] }] } })
-  const blocked = [
-    { holds: verdict('False'), message: `The ${judge} has refused ${name}. The app's exposure path shows its reason.` },
-  ]
-  return {
-    type: 'holds',
-    object,
-    holds: verdict('True'),
-    waiting: `Waiting for the ${judge} to admit ${name}.`,
-    blocked,
-  }
 }
 
 export function aKind(kind: EntryKind): string {

@@ -4,11 +4,12 @@ import type { Facts } from '@/lib/core/model/facts'
 import { type Condition, type KubeObject, nameOf, type ObjectRef, refOf } from '@/lib/core/model/objects'
 import type { Step } from '@/lib/core/model/plan'
 import { dotted } from '@/lib/core/model/pointer'
+import { becomesRoutes, whySkipped } from './admission'
 import { KINDS, readTraffic, unserved } from './entry-points'
 import { ENTRY_KINDS, type EntryKind, type EntryOptions, OPTIONS_OF } from './inputs'
 import { isLeftBehind } from './managed-swap'
-import { findManagedEntry } from './plan-entry-point'
-import { addressOf, type Rule, type Tls } from './traffic'
+import { findManagedEntry, previewManaged } from './plan-entry-point'
+import { addressOf, type Rule, type Tls, type Traffic } from './traffic'
 
 export interface Admission {
   state: 'admitted' | 'pending' | 'refused'
@@ -23,8 +24,13 @@ export interface RuleView {
   notes: string[]
 }
 
+/** The options as the form shows them, where they have one value. */
+export type Shown = Partial<Record<keyof EntryOptions, string>>
+
 export interface KindChoice extends Control {
   options: (keyof EntryOptions)[]
+  /** What the options would be if none were set, where an operator makes that differ from what they are now. */
+  carried?: Shown
 }
 
 export interface EntryView {
@@ -36,8 +42,11 @@ export interface EntryView {
   leftBehindBy?: string
   /** The Routes that OpenShift has generated from it. */
   generated: string[]
-  /** What the options are now, where they have one value. */
-  now: Partial<Record<keyof EntryOptions, string>>
+  now: Shown
+  /** Each host of an Ingress that has several, which can be edited by itself. */
+  hosts: Record<string, Shown>
+  /** Some of its rules lead to other Services. */
+  shared: boolean
   choices: Record<EntryKind | 'None', KindChoice>
 }
 
@@ -54,7 +63,7 @@ function readAdmission(entry: KubeObject): Admission {
   return { state: verdicts.some(({ status }) => status === 'True') ? 'admitted' : 'pending' }
 }
 
-function ruleView(rule: Rule, service: string | undefined): RuleView {
+export function ruleView(rule: Rule, service?: string): RuleView {
   const { host, path, match, tls, backends, peculiar } = rule
   const weight = (of: typeof backends): number => of.reduce((sum, backend) => sum + backend.weight, 0)
   const share =
@@ -99,6 +108,7 @@ export function choicesFor(facts: Facts, object: KubeObject): EntryView['choices
           ]),
     ]
     const viaOperator = managed && to !== 'HTTPRoute'
+    const carried = viaOperator && to !== 'None' ? previewManaged(facts, managed, to) : undefined
     return {
       writesTo: managed
         ? `${nameOf(managed.resource)} · ${dotted(managed.path)}`
@@ -108,34 +118,60 @@ export function choicesFor(facts: Facts, object: KubeObject): EntryView['choices
       off: to === 'None' ? undefined : unserved(facts, to)?.message,
       denied: explainDenial(facts, viaOperator ? [{ verb: 'patch', object: managed.resource, edits: {} }] : own),
       options: to === 'None' ? [] : viaOperator ? managed.options[to] : OPTIONS_OF[to],
+      carried: carried && showOptions(carried),
     }
   }
   return Object.fromEntries([...ENTRY_KINDS, 'None' as const].map((to) => [to, choice(to)])) as EntryView['choices']
 }
 
-/** An entry point as seen from one Service, or from none if it leads nowhere. */
-export function entryView(facts: Facts, entry: KubeObject, generated: KubeObject[], service?: string): EntryView {
+function showOptions({ rules, ingressClass }: Pick<Traffic, 'rules' | 'ingressClass'>): Shown {
+  const common = (value: (rule: Rule) => string | undefined): string | undefined => {
+    const values = rules.map(value)
+    return new Set(values).size === 1 ? values[0] : undefined
+  }
+  return {
+    host: common(({ host }) => host),
+    path: common(({ path }) => path),
+    port: common(({ backends }) => backends[0]?.port?.number?.toString()),
+    termination: common(({ tls }) => tls?.termination ?? 'none'),
+    tlsSecret: common(({ tls }) => tls?.secret),
+    ingressClass,
+  }
+}
+
+/** An entry point as seen from one Service. */
+export function entryView(facts: Facts, entry: KubeObject, generated: KubeObject[], service: string): EntryView {
   const { rules: all, ingressClass } = readTraffic(facts, entry)
-  const rules = all.filter(({ backends }) => !service || backends.some((backend) => backend.service === service))
-  const only = (values: (string | undefined)[]): string | undefined =>
-    new Set(values).size === 1 ? values[0] : undefined
+  const rules = all.filter(({ backends }) => backends.some((backend) => backend.service === service))
   const tls = rules.find((rule) => rule.tls)?.tls
+  const certificate = (rule: Rule): string => (rule.tls ? describeCertificate(rule.tls, entry.kind) : 'no TLS')
+  const mixed = new Set(rules.map(certificate)).size > 1
+  const skips = entry.kind === 'Ingress' && becomesRoutes(facts, ingressClass) === 'yes'
   const managed = findManagedEntry(facts, entry)
+  const hosts = entry.kind === 'Ingress' && !managed ? [...new Set(rules.flatMap(({ host }) => host ?? []))] : []
   return {
     ref: refOf(entry),
-    rules: rules.map((rule) => ruleView(rule, service)),
-    tls: tls && { termination: tls.termination, certificate: describeCertificate(tls, entry.kind) },
+    rules: rules.map((rule) => {
+      const view = ruleView(rule, service)
+      const skipped = skips && whySkipped(rule)
+      if (skipped) return { address: view.address, notes: [`not served: OpenShift skips ${skipped}`] }
+      return mixed ? { ...view, notes: [...view.notes, certificate(rule)] } : view
+    }),
+    tls: tls && {
+      termination: tls.termination,
+      certificate: mixed ? 'the certificate named beside each host' : describeCertificate(tls, entry.kind),
+    },
     admission: generated.map(readAdmission).find(({ state }) => state === 'refused') ?? readAdmission(entry),
     leftBehindBy: managed && isLeftBehind(entry, managed) ? nameOf(managed.resource) : undefined,
     generated: generated.map(({ metadata }) => metadata.name),
-    now: {
-      host: only(all.map(({ host }) => host)),
-      path: only(all.map(({ path }) => path)),
-      port: only(rules.map(({ backends }) => backends[0]?.port?.number?.toString())),
-      termination: only(all.map((rule) => rule.tls?.termination ?? 'none')),
-      tlsSecret: only(all.map((rule) => rule.tls?.secret)),
-      ingressClass,
-    },
+    now: showOptions({ rules, ingressClass }),
+    hosts: Object.fromEntries(
+      (hosts.length > 1 ? hosts : []).map((host) => [
+        host,
+        showOptions({ rules: rules.filter((rule) => rule.host === host), ingressClass }),
+      ]),
+    ),
+    shared: rules.length < all.length,
     choices: choicesFor(facts, entry),
   }
 }

@@ -2,29 +2,32 @@ import { readApp } from '@/lib/core/features/apps/app'
 import { type Control, planControl } from '@/lib/core/features/changes/control'
 import { isOwnedBy, readOwnerChain } from '@/lib/core/model/chain'
 import { type Facts, ifReadable } from '@/lib/core/model/facts'
-import { ENDPOINTS, SERVICE } from '@/lib/core/model/kinds'
-import { type KubeObject, type ObjectRef, refOf, type Service } from '@/lib/core/model/objects'
+import { ENDPOINTS, kindOf, SERVICE } from '@/lib/core/model/kinds'
+import { type KubeObject, nameOf, type ObjectRef, refOf, type Service } from '@/lib/core/model/objects'
 import { ask } from '@/lib/core/model/owner'
 import { isProblem } from '@/lib/core/model/problem'
 import type { Target } from '@/lib/core/model/target'
 import { allowedRanges } from './allow-list'
-import { KINDS, leadsTo, listEntryPoints, readTraffic } from './entry-points'
-import { choicesFor, type EntryView, entryView } from './entry-view'
+import { leadsTo, listEntryPoints, readTraffic, unseenKinds } from './entry-points'
+import { choicesFor, type EntryView, entryView, ruleView } from './entry-view'
+import { fromLists } from './from-lists'
 import { gatewayId, gatewaysFor } from './gateways'
-import { ENTRY_KINDS, SERVICE_TYPES, type ServiceType } from './inputs'
+import { SERVICE_TYPES, type ServiceType } from './inputs'
 import { serviceType } from './intents'
 import { declaredPorts } from './new-service'
 import type { Published, ReachChange } from './owner-rules'
 import { findGenerator, findManagedEntry } from './plan-entry-point'
 import { planServiceType } from './plan-service-type'
 import { fixedType } from './service-edits'
-import { externalAddresses, findServices } from './services'
+import { externalAddresses, findMismatched, findServices } from './services'
 
 export interface ServiceView {
   ref: ObjectRef
   type: ServiceType | 'Headless' | 'ExternalName'
   /** Why its type cannot change. */
   fixed?: string
+  /** It is meant for this app, but selects no workload's pods: both sides, in words. */
+  mismatch?: string
   ports: { name?: string; port: number; targetPort?: string | number; nodePort?: number; protocol?: string }[]
   /** The load balancer's addresses, none while it is pending; then any external IPs. */
   balancer: string[]
@@ -44,7 +47,7 @@ export interface ServiceView {
 export interface ExposureView {
   services: ServiceView[]
   /** Entry points of the namespace that lead to no Service at all. */
-  strays: EntryView[]
+  strays: (Pick<EntryView, 'ref' | 'rules'> & { removal: Control })[]
   /** The kinds of entry point that the caller may not list, and that may therefore exist unseen. */
   unseen: string[]
   gateways: string[]
@@ -108,7 +111,7 @@ export function exposureView(facts: Facts, target: Target): ExposureView {
   const { namespace } = target
   const all = listEntryPoints(facts, namespace)
   const written = all.filter((entry) => !findGenerator(facts, entry))
-  const view = (entry: KubeObject, service?: string): EntryView =>
+  const view = (entry: KubeObject, service: string): EntryView =>
     entryView(
       facts,
       entry,
@@ -117,27 +120,36 @@ export function exposureView(facts: Facts, target: Target): ExposureView {
     )
   const published = ask(facts, (owner) => owner.published?.({ facts, chain: readOwnerChain(facts, app.root) }))
 
-  const services = findServices(facts, app).map((service) => {
+  const mismatched = findMismatched(facts, app)
+  const services = [...findServices(facts, app), ...mismatched.keys()].map((service) => {
     const { name } = service.metadata
-    return serviceView(
-      facts,
-      service,
-      written.filter((entry) => leadsTo(facts, entry, name)).map((entry) => view(entry, name)),
-    )
+    const entries = written.filter((entry) => leadsTo(facts, entry, name)).map((entry) => view(entry, name))
+    return { ...serviceView(facts, service, entries), mismatch: mismatched.get(service) }
   })
   const main = published?.service ?? app.root.metadata.name
-  const existing = new Set(ifReadable(facts.list(SERVICE, namespace))?.map(({ metadata }) => metadata.name))
+  const mayExist = (service: string): boolean => fromLists(facts).get(SERVICE, namespace, service).gap !== 'missing'
   const leadsNowhere = (entry: KubeObject): boolean =>
-    !readTraffic(facts, entry).rules.some(({ backends }) => backends.some(({ service }) => existing.has(service)))
+    !readTraffic(facts, entry).rules.some(({ backends }) => backends.some(({ service }) => mayExist(service)))
+
+  // Asked of the kind and not of each name, which would cost a request apiece.
+  const removal = (entry: KubeObject): Control => ({
+    denied: facts.can({ verb: 'delete', kind: kindOf(entry), namespace })
+      ? undefined
+      : `You may not delete ${nameOf(entry)}.`,
+  })
 
   const workload = app.components.find((component) => component.workload === app.root)?.workload
   const wanting = workload && services.every(({ fixed }) => fixed) ? workload : undefined
   return {
     services: services.toSorted((a, b) => prominence(b, main) - prominence(a, main)),
-    strays: written.filter(leadsNowhere).map((entry) => view(entry)),
-    unseen: ENTRY_KINDS.filter((kind) =>
-      ['forbidden', 'unavailable'].includes(facts.list(KINDS[kind], namespace).gap ?? ''),
-    ),
+    strays: written
+      .filter(leadsNowhere)
+      .map((entry) => ({
+        ref: refOf(entry),
+        rules: readTraffic(facts, entry).rules.map((rule) => ruleView(rule)),
+        removal: removal(entry),
+      })),
+    unseen: unseenKinds(facts, namespace),
     gateways: gatewaysFor(facts, namespace).map(gatewayId),
     published,
     newService: wanting && {

@@ -13,6 +13,7 @@ import { nameOf } from '@/lib/core/model/objects'
 import type { Warning } from '@/lib/core/model/plan'
 import { Problem } from '@/lib/core/model/problem'
 import { ANNOTATIONS } from './annotations'
+import { fromLists } from './from-lists'
 import { chooseGateway, gatewayId, listenersFor, localSecret } from './gateways'
 import { ANY_HOST } from './ingress'
 import type { EntryOptions } from './inputs'
@@ -37,7 +38,7 @@ interface Attachment {
 function attachments(facts: Facts, route: HttpRoute, host: string | undefined): Attachment[] {
   const namespace = route.metadata.namespace!
   return (route.spec?.parentRefs ?? []).flatMap(({ kind = 'Gateway', name, sectionName, port, ...parent }) => {
-    const gateway = kind === 'Gateway' && ifReadable(facts.get(GATEWAY, parent.namespace ?? namespace, name))
+    const gateway = kind === 'Gateway' && ifReadable(fromLists(facts).get(GATEWAY, parent.namespace ?? namespace, name))
     if (!gateway) return []
     return listenersFor(gateway, namespace, host)
       .filter(
@@ -157,6 +158,10 @@ export function parentsFor(
   if (tls && secure.length === 0)
     losses.push(
       loss('tls', `Gateway ${id} has no HTTPS listener for ${host ?? 'this route'}, so it is served in plain HTTP.`),
+    )
+  if (!tls && plain.length === 0)
+    losses.push(
+      loss('plain-http', `Gateway ${id} has no HTTP listener for ${host ?? 'this route'}, so only HTTPS is served.`),
     )
   if (tls && secure.length > 0) {
     const own = tls.secret ? `the one in Secret ${tls.secret}` : tls.inline && "the Route's"

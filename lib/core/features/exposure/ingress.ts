@@ -7,11 +7,11 @@ import {
   ROUTE,
 } from '@/lib/core/model/entry-kinds'
 import type { Facts } from '@/lib/core/model/facts'
+import { SECRET } from '@/lib/core/model/kinds'
 import { type KubeObject, nameOf } from '@/lib/core/model/objects'
-import type { Warning } from '@/lib/core/model/plan'
-import { destinationCaSecret, keyPairSecret } from './certificates'
+import { notice, type Warning } from '@/lib/core/model/plan'
+import { destinationCaSecret, holdsKey, keyPairSecret } from './certificates'
 import { namedPort, portProblem } from './ports'
-import { secretHolding } from './route'
 import {
   addressOf,
   type Backend,
@@ -37,12 +37,26 @@ function readTermination({ metadata: { annotations = {} } }: Ingress): Tls['term
   if (annotations['nginx.ingress.kubernetes.io/backend-protocol']?.toUpperCase() === 'HTTPS') return 'reencrypt'
 }
 
-function readTls(ingress: Ingress, host: string | undefined): Tls | undefined {
-  const entries = ingress.spec?.tls ?? []
-  const entry =
+export type TlsEntry = NonNullable<IngressSpec['tls']>[number]
+
+export function findTlsEntry(entries: TlsEntry[], host: string | undefined): TlsEntry | undefined {
+  return (
     entries.find(({ hosts }) => host && hosts?.includes(host)) ??
     entries.find(({ hosts }) => host && hosts?.includes(host.replace(/^[^.]+/, '*'))) ??
     entries.find(({ hosts, secretName }) => !hosts?.length && (!secretName || !host))
+  )
+}
+
+/** Either annotation makes ingress-nginx read every path as a pattern, whatever its type. */
+function usesPatterns({ metadata: { annotations = {} } }: Ingress): boolean {
+  const prefix = 'nginx.ingress.kubernetes.io'
+  return (
+    /^(1|t|true)$/i.test(annotations[`${prefix}/use-regex`] ?? '') || Boolean(annotations[`${prefix}/rewrite-target`])
+  )
+}
+
+function readTls(ingress: Ingress, host: string | undefined): Tls | undefined {
+  const entry = findTlsEntry(ingress.spec?.tls ?? [], host)
   const termination = readTermination(ingress) ?? (entry && 'edge')
   const trusted = ingress.metadata.annotations?.[DESTINATION_CA_ANNOTATION]
   return (
@@ -52,15 +66,24 @@ function readTls(ingress: Ingress, host: string | undefined): Tls | undefined {
 
 export function readIngress(facts: Facts, ingress: Ingress): Traffic {
   const { spec = {}, metadata } = ingress
+  const losses: Warning[] = []
   const ruleOf = (host: string | undefined, { path, pathType, backend }: Partial<IngressPath>): Rule => {
     const service = backend?.service?.name ?? backend?.serviceName
     const id = backend?.service?.port?.name ?? backend?.service?.port?.number ?? backend?.servicePort
     // Controllers read an ImplementationSpecific path as a pattern when it looks like one.
-    const pattern = pathType !== 'Prefix' && /[*()[\]|$^?+\\]/.test(path ?? '')
+    const loose = pathType !== 'Prefix' && pathType !== 'Exact'
+    const pattern = (loose || usesPatterns(ingress)) && /[*()[\]{}|$^?+\\]/.test(path ?? '')
+    if (loose && path && !pattern)
+      losses.push(
+        loss(
+          'path',
+          `${addressOf({ host, path })} is ImplementationSpecific, which some controllers match exactly and others by its first letters. It becomes a prefix: that path and everything under it.`,
+        ),
+      )
     return {
       host,
       path: path || '/',
-      match: pathType === 'Exact' ? 'Exact' : pattern ? 'RegularExpression' : 'Prefix',
+      match: pattern ? 'RegularExpression' : pathType === 'Exact' ? 'Exact' : 'Prefix',
       backends: service ? [{ service, port: namedPort(facts, metadata.namespace!, service, id), weight: 1 }] : [],
       tls: readTls(ingress, host),
     }
@@ -69,7 +92,6 @@ export function readIngress(facts: Facts, ingress: Ingress): Traffic {
   const rules = (spec.rules ?? []).flatMap(({ host, http }) =>
     (http?.paths ?? [{ backend: fallback }]).map((path) => ruleOf(host || undefined, path)),
   )
-  const losses: Warning[] = []
   if (fallback && rules.length === 0) rules.push(ruleOf(undefined, { backend: fallback }))
   else if (fallback)
     losses.push(
@@ -119,6 +141,28 @@ export const ANY_HOST: Warning = {
   needsConsent: true,
 }
 
+/** A Route's certificate is a copy, so the Secret that it came from wins while it exists: it may have been renewed. */
+function namedSecret(facts: Facts, namespace: string, { secret, inline }: Tls, losses: Warning[]): string | undefined {
+  if (!secret || !inline) return secret
+  const { gap } = facts.get(SECRET, namespace, secret)
+  if (gap === 'missing') return undefined
+  if (gap)
+    losses.push(
+      loss(
+        'certificate',
+        `You may not read Secret ${secret}, so whether it still holds the Route's certificate is unknown.`,
+      ),
+    )
+  else if (!holdsKey(facts, namespace, secret, inline.key))
+    losses.push(
+      notice(
+        'certificate-differs',
+        `Secret ${secret} has another certificate than the Route's copy. The Ingress serves the Secret's.`,
+      ),
+    )
+  return secret
+}
+
 export function writeIngress(facts: Facts, traffic: Traffic, blank: Blank): Written {
   const { rules, losses } = servable(traffic.rules, 'an Ingress', ['Prefix', 'Exact'])
   if (rules.length === 0) return { objects: [], losses }
@@ -151,8 +195,8 @@ export function writeIngress(facts: Facts, traffic: Traffic, blank: Blank): Writ
     if (!tls) continue
     losses.push(...ingressTlsLosses(tls))
     const secretName =
-      secretHolding(facts, blank.namespace, tls) ?? (tls.inline && keep(keyPairSecret(blank, tls.inline)))
-    if (tls.inline?.ca)
+      namedSecret(facts, blank.namespace, tls, losses) ?? (tls.inline && keep(keyPairSecret(blank, tls.inline)))
+    if (tls.inline?.ca && secretName !== tls.secret)
       losses.push(
         loss(
           'ca-certificate',
@@ -170,11 +214,7 @@ export function writeIngress(facts: Facts, traffic: Traffic, blank: Blank): Writ
 }
 
 /** OpenShift makes no Route for a listed host without a Secret; an empty entry asks for its default certificate. */
-export function tlsEntry(
-  facts: Facts,
-  host: string | undefined,
-  secretName?: string,
-): NonNullable<IngressSpec['tls']>[number] {
+export function tlsEntry(facts: Facts, host: string | undefined, secretName?: string): TlsEntry {
   if (!secretName && facts.resource(ROUTE)) return {}
   return { ...(host && { hosts: [host] }), ...(secretName && { secretName }) }
 }

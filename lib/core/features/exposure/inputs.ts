@@ -107,12 +107,23 @@ export const entryOptionsSchema = z.strictObject({
   path: urlPathSchema.optional().describe('A path prefix.'),
   port: portSchema.optional().describe("The Service's port, by number or name."),
   termination: oneOf(TERMINATIONS).optional().describe('Where TLS ends; `none` is plain HTTP.'),
-  tlsSecret: nameSchema.optional().describe('A kubernetes.io/tls Secret in the same namespace.'),
-  ingressClass: nameSchema.optional(),
+  tlsSecret: nameSchema
+    .nullish()
+    .describe('A kubernetes.io/tls Secret in the same namespace; null is the default certificate.'),
+  ingressClass: nameSchema.nullish().describe("Null is the cluster's default."),
   gateway: gatewaySchema.optional().describe('NAME or NAMESPACE/NAME. Needed unless there is only one.'),
 })
 
 export type EntryOptions = z.infer<typeof entryOptionsSchema>
+
+export const onlySchema = z
+  .strictObject({ service: nameSchema.optional(), host: hostSchema.optional() })
+  .describe('On a shared entry point: the options apply only to the rules of this Service, or this host of an Ingress.')
+
+export type Only = z.infer<typeof onlySchema>
+
+/** Options, and the rules that they are for. */
+export type ScopedOptions = EntryOptions & { only?: Only }
 
 /** An HTTPRoute's certificate is its Gateway's. */
 export const OPTIONS_OF: Record<EntryKind, (keyof EntryOptions)[]> = {

@@ -6,6 +6,7 @@ import {
   type EntryOptions,
   entryOptionsSchema,
   oneOf,
+  onlySchema,
   OPTIONS_OF,
   portNumberSchema,
   SERVICE_TYPES,
@@ -43,9 +44,12 @@ const entryPointSchema = z
     target: targetSchema,
     to: oneOf([...ENTRY_KINDS, 'None']),
     ...entryOptionsSchema.shape,
+    only: onlySchema.optional(),
     ...consentFields,
   })
   .superRefine((intent, context) => {
+    if (intent.only && intent.to === 'None')
+      context.addIssue({ code: 'custom', path: ['only'], message: 'An entry point is removed whole. Leave this out.' })
     for (const option of Object.keys(entryOptionsSchema.shape) as (keyof EntryOptions)[]) {
       if (intent[option] === undefined || (intent.to !== 'None' && OPTIONS_OF[intent.to].includes(option))) continue
       context.addIssue({

@@ -1,14 +1,14 @@
 import { dequal } from 'dequal'
-import { readOwnerChain } from '@/lib/core/model/chain'
 import type { Route } from '@/lib/core/model/entry-kinds'
 import { type Facts, ifReadable } from '@/lib/core/model/facts'
 import { kindOf, SECRET } from '@/lib/core/model/kinds'
 import { type KubeObject, nameOf, refOf, type Secret } from '@/lib/core/model/objects'
 import { notice, type Warning } from '@/lib/core/model/plan'
 import { Problem } from '@/lib/core/model/problem'
+import { listed } from '@/lib/core/model/words'
 import { ANNOTATIONS, kindAndName } from './annotations'
 import { carriedAnnotations, carriedLabels } from './carried-metadata'
-import { isEntryPoint, listEntryPoints, readTraffic, writeTraffic } from './entry-points'
+import { isAmong, isEntryPoint, listEntryPoints, readTraffic, warnUnseen, writeTraffic } from './entry-points'
 import type { EntryKind, EntryOptions } from './inputs'
 import { read } from './swap'
 import { addressOf, loss, type Traffic, type Written } from './traffic'
@@ -52,9 +52,32 @@ export function makeEntry(
       return !live || isMade(facts, wanted, live)
     }
     if (objects.every(fits))
-      return { objects, losses: [...traffic.losses, ...losses, ...carried.losses, ...hostless(to, origin, traffic)] }
+      return {
+        objects,
+        losses: [
+          ...traffic.losses,
+          ...losses,
+          ...carried.losses,
+          ...hostless(to, origin, traffic),
+          ...plainHttpLoss(facts, origin, objects),
+        ],
+      }
   }
   throw new Problem(409, 'name-taken', `${nameOf(origin)} has too many entry points named after it. Remove one first.`)
+}
+
+/** An Ingress with TLS also answers on plain HTTP. An HTTPRoute on an HTTPS listener does not. */
+function plainHttpLoss(facts: Facts, origin: KubeObject, made: KubeObject[]): Warning[] {
+  const routes = origin.kind === 'Ingress' ? made.filter(({ kind }) => kind === 'HTTPRoute') : []
+  const rules = routes.flatMap((route) => readTraffic(facts, route).rules)
+  const hosts = new Set(rules.filter(({ tls }) => tls && tls.plainHttp !== 'Allow').map(({ host }) => host ?? '*'))
+  if (hosts.size === 0) return []
+  return [
+    loss(
+      'plain-http',
+      `Plain HTTP to ${listed([...hosts])} is no longer served or redirected to HTTPS, unless the Gateway does so.`,
+    ),
+  ]
 }
 
 function hostless(to: EntryKind, origin: KubeObject, { rules }: Traffic): Warning[] {
@@ -70,21 +93,28 @@ function hostless(to: EntryKind, origin: KubeObject, { rules }: Traffic): Warnin
 /** The API accepts a second claim on an address; the router then serves only the older one. */
 export function clashes(facts: Facts, namespace: string, { rules }: Traffic, own: KubeObject[]): Warning[] {
   const wanted = rules.filter(({ host }) => host).map(addressOf)
-  const uids = own.map((object) => read(facts, refOf(object))?.metadata.uid ?? '')
-  return listEntryPoints(facts, namespace)
-    .filter((entry) => !readOwnerChain(facts, entry).some(({ object }) => uids.includes(object?.metadata.uid ?? '-')))
+  if (wanted.length === 0) return []
+  const taken = listEntryPoints(facts, namespace)
+    .filter(
+      (entry) =>
+        !isAmong(
+          entry,
+          own.map((object) => read(facts, refOf(object)) ?? object),
+        ),
+    )
     .flatMap((entry) => {
-      const taken = readTraffic(facts, entry)
+      const shared = readTraffic(facts, entry)
         .rules.map(addressOf)
         .find((address) => wanted.includes(address))
-      return taken
-        ? [notice('host-taken', `${nameOf(entry)} already serves ${taken}, and the older claim usually wins.`)]
+      return shared
+        ? [notice('host-taken', `${nameOf(entry)} already serves ${shared}, and the older claim usually wins.`)]
         : []
     })
+  return [...taken, ...warnUnseen(facts, namespace, 'another may already serve this address')]
 }
 
 /** Not an error: a certificate issuer may be about to make it. */
-export function absentSecret(facts: Facts, namespace: string, name: string | undefined): Warning[] {
+export function absentSecret(facts: Facts, namespace: string, name?: string | null): Warning[] {
   if (!name || facts.get(SECRET, namespace, name).gap !== 'missing') return []
   return [
     loss(

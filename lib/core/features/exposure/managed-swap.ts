@@ -8,7 +8,7 @@ import { listed } from '@/lib/core/model/words'
 import { ANNOTATIONS, kindAndName } from './annotations'
 import { carriedAnnotations } from './carried-metadata'
 import { entryEdits } from './entry-edits'
-import { aKind, cutOff, KINDS, readTraffic } from './entry-points'
+import { aKind, cutOff, KINDS, readTraffic, warnUnseen } from './entry-points'
 import type { EntryKind, EntryOptions } from './inputs'
 import { absentSecret, makeEntry } from './make-entry'
 import { withOptions } from './overrides'
@@ -48,7 +48,12 @@ export function isLeftBehind(entry: KubeObject, { resource, current }: ManagedEn
   return isOwnedBy(entry, resource) && entry.kind !== current
 }
 
-function carriedOver(facts: Facts, managed: ManagedEntry, to: EntryKind | 'None', standIn?: KubeObject): Traffic {
+export function carriedOver(
+  facts: Facts,
+  managed: ManagedEntry,
+  to: EntryKind | 'None',
+  standIn?: KubeObject,
+): Traffic {
   if (managed.current !== 'None') return managed.traffic(managed.current, managed.current !== to)
   return standIn ? readTraffic(facts, standIn) : managed.traffic(to === 'Route' ? to : 'Ingress', to === 'HTTPRoute')
 }
@@ -60,7 +65,7 @@ function optionsTaken(object: ObjectRef, options: EntryOptions, blocked: Managed
     object.kind === 'Route'
       ? { host, tls: termination && { termination } }
       : {
-          ingressClassName,
+          ingressClassName: ingressClassName ?? undefined,
           rules: [{ host, http: { paths: [{ path }] } }],
           tls: termination === 'none' ? null : secretName && [{ secretName }],
         }
@@ -112,7 +117,11 @@ export function managedSwap(
     effects: written.effects,
     blocked,
   }
-  if (to === 'None') return { ...swap, warnings: cutOff(facts, remove) }
+  if (to === 'None')
+    return {
+      ...swap,
+      warnings: [...cutOff(facts, remove), ...warnUnseen(facts, namespace, `${nameOf(resource)} may stay exposed`)],
+    }
   if (!source && current === 'None')
     swap.warnings.push(
       consent('wider-exposure', `The new ${to} opens ${nameOf(resource)} to everyone who can reach it.`),

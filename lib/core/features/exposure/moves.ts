@@ -1,11 +1,11 @@
 import { quotaLines } from '@/lib/core/features/scaling/quota'
-import { type Facts, ifReadable } from '@/lib/core/model/facts'
+import { type Facts, ifReadable, isUnknown } from '@/lib/core/model/facts'
 import { QUOTA, SERVICE } from '@/lib/core/model/kinds'
 import { nameOf, type ObjectRef } from '@/lib/core/model/objects'
-import { type Blocker, type Check, consent, type Redirect, type Warning } from '@/lib/core/model/plan'
+import { type Blocker, type Check, consent, notice, type Redirect, type Warning } from '@/lib/core/model/plan'
 import { counted, listed } from '@/lib/core/model/words'
 import { describeAudience, reachWarnings } from './allow-list'
-import { leadsTo, listEntryPoints } from './entry-points'
+import { leadsTo, listEntryPoints, warnUnseen } from './entry-points'
 import type { ReachChange } from './owner-rules'
 import { externalAddresses } from './services'
 import { mergeWarnings } from './traffic'
@@ -56,8 +56,12 @@ export function allowListCheck(object: ObjectRef, holds: unknown): Check {
 function quotaWarnings(facts: Facts, moves: ReachChange[]): Warning[] {
   const gaining = moves.filter(({ from, to }) => to.type === 'LoadBalancer' && from.type !== 'LoadBalancer')
   if (!gaining[0]) return []
-  const quotas = ifReadable(facts.list(QUOTA, gaining[0].service.namespace)) ?? []
-  const short = quotas.find((quota) =>
+  const quotas = facts.list(QUOTA, gaining[0].service.namespace)
+  if (isUnknown(quotas))
+    return [
+      notice('quota-unknown', 'You may not read the quotas, so whether they allow another load balancer is unknown.'),
+    ]
+  const short = ifReadable(quotas)?.find((quota) =>
     quotaLines(quota).some(
       ({ resource, hard, used }) => resource === 'services.loadbalancers' && used + gaining.length > hard,
     ),
@@ -86,6 +90,9 @@ function describeEffects(facts: Facts, { service: ref, from, to }: ReachChange):
   return [
     ...(addresses.length > 0 ? [`${name} gives up ${listed(addresses)}.`] : []),
     ...doors.map((entry) => `${nameOf(entry)} still exposes ${name}.`),
+    ...(to.type === 'ClusterIP' ? warnUnseen(facts, ref.namespace, `one may still expose ${name}`) : []).map(
+      ({ message }) => message,
+    ),
   ]
 }
 

@@ -1,26 +1,38 @@
 import { appIn } from '@/lib/core/features/apps/app'
 import { readOwnerChain } from '@/lib/core/model/chain'
-import { type Facts, ifReadable } from '@/lib/core/model/facts'
+import { type Facts, ifReadable, optional } from '@/lib/core/model/facts'
 import { isKind, SERVICE } from '@/lib/core/model/kinds'
 import { type KubeObject, nameOf, refOf, type Service } from '@/lib/core/model/objects'
 import { appKinds, ask } from '@/lib/core/model/owner'
 import { consent, type Plan } from '@/lib/core/model/plan'
-import { Problem } from '@/lib/core/model/problem'
+import { withValues } from '@/lib/core/model/pointer'
+import { isProblem, Problem } from '@/lib/core/model/problem'
 import { readTarget, resolveResource, type Target } from '@/lib/core/model/target'
 import { listed } from '@/lib/core/model/words'
 import { ANNOTATIONS } from './annotations'
 import { entryEdits } from './entry-edits'
-import { aKind, cutOff, isEntryPoint, leadsTo, listEntryPoints, readTraffic, unserved } from './entry-points'
+import {
+  aKind,
+  cutOff,
+  isEntryPoint,
+  KINDS,
+  leadsTo,
+  listEntryPoints,
+  readTraffic,
+  unserved,
+  warnUnseen,
+} from './entry-points'
+import { fromLists } from './from-lists'
 import { chooseGateway, listenersFor } from './gateways'
-import type { EntryKind, EntryOptions } from './inputs'
+import type { EntryKind, EntryOptions, ScopedOptions } from './inputs'
 import { absentSecret, clashes, makeEntry } from './make-entry'
-import { managedSwap, standsInFor } from './managed-swap'
-import { withOptions } from './overrides'
-import type { ManagedEntry } from './owner-rules'
+import { carriedOver, listManagedEntries, managedSwap, standsInFor } from './managed-swap'
+import { refuseOption, withOptions } from './overrides'
+import type { ManagedEntry, ManagedKind } from './owner-rules'
 import { servicePort } from './ports'
 import { soleService } from './services'
 import { planSwap, type Swap } from './swap'
-import type { Rule } from './traffic'
+import type { Rule, Traffic } from './traffic'
 
 type To = EntryKind | 'None'
 
@@ -38,13 +50,15 @@ export function findManagedEntry(facts: Facts, object: KubeObject): ManagedEntry
   const backend = readTraffic(facts, object).rules[0]?.backends[0]?.service
   const managed = managerIn(
     facts,
-    backend ? ifReadable(facts.get(SERVICE, refOf(object).namespace, backend)) : undefined,
+    backend ? optional(facts.get(SERVICE, refOf(object).namespace, backend), `Service ${backend}`) : undefined,
   )
   return managed && standsInFor(object, managed.resource) ? managed : undefined
 }
 
 export function findGenerator(facts: Facts, entry: KubeObject): KubeObject | undefined {
-  return ask(facts, (owner) => owner.generatedFrom?.({ facts, chain: readOwnerChain(facts, entry) }))
+  // This is asked of every entry point in a namespace, so it must not cost a request for each.
+  if (!entry.metadata.ownerReferences?.some(({ kind }) => kind in KINDS)) return undefined
+  return ask(facts, (owner) => owner.generatedFrom?.({ facts, chain: readOwnerChain(fromLists(facts), entry) }))
 }
 
 /** What took the place of an entry point that is gone, so that a finished change plans to nothing. */
@@ -72,7 +86,7 @@ function planEntryRelease(facts: Facts, entries: KubeObject[]): Partial<Swap> {
   return release ? { ...release, released: true } : {}
 }
 
-function replace(facts: Facts, source: KubeObject, to: To, options: EntryOptions): Swap {
+function replace(facts: Facts, source: KubeObject, to: To, options: ScopedOptions): Swap {
   const { namespace } = refOf(source)
   const removal = { subject: source, remove: [source], ...planEntryRelease(facts, [source]) }
   if (to === 'None') return { ...removal, summary: `Remove ${nameOf(source)}.`, warnings: cutOff(facts, [source]) }
@@ -151,13 +165,17 @@ function removeAll(facts: Facts, service: Service): Swap {
       'shared-entry-point',
       `${nameOf(shared)} also leads to other Services. Name it as the target to remove all of it.`,
     )
-  const summary = `Leave ${nameOf(service)} with no entry point.`
-  return { summary, subject: service, remove, ...planEntryRelease(facts, remove), warnings: cutOff(facts, remove) }
+  const unseen = warnUnseen(facts, namespace, `${nameOf(service)} may stay exposed`)
+  const warnings = [...cutOff(facts, remove), ...unseen.map((warning) => ({ ...warning, needsConsent: true }))]
+  const summary = `Leave ${nameOf(service)} with no entry point${unseen.length > 0 ? ' that you can see' : ''}.`
+  return { summary, subject: service, remove, ...planEntryRelease(facts, remove), warnings }
 }
 
-function swapFor(facts: Facts, named: KubeObject, to: To, options: EntryOptions): Swap {
+function swapFor(facts: Facts, named: KubeObject, to: To, options: ScopedOptions): Swap {
   const object = findGenerator(facts, named) ?? named
   const managed = findManagedEntry(facts, object)
+  if (options.only && (managed || !isEntryPoint(object) || (options.only.host && object.kind !== 'Ingress')))
+    refuseOption('only', `${nameOf(object)} has no such rules to choose among. Leave this out.`)
   if (managed) return managedSwap(facts, managed, object, to, options)
   if (isEntryPoint(object)) return replace(facts, object, to, options)
   const service = isKind(object, SERVICE)
@@ -170,7 +188,7 @@ function swapFor(facts: Facts, named: KubeObject, to: To, options: EntryOptions)
   return to === 'None' ? removeAll(facts, service) : add(facts, service, to, options)
 }
 
-export function planEntryPoint(facts: Facts, target: Target, to: To, options: EntryOptions): Plan {
+export function planEntryPoint(facts: Facts, target: Target, to: To, options: ScopedOptions): Plan {
   const refusal = to !== 'None' && unserved(facts, to)
   if (refusal) throw refusal
   const resource = resolveResource(facts, target)
@@ -184,4 +202,23 @@ export function planEntryPoint(facts: Facts, target: Target, to: To, options: En
     })
   const named = readTarget(facts, target)
   return { ...planSwap(facts, swapFor(facts, named, to, options)), subject: named }
+}
+
+/** What an operator's entry point would be if no option were set, so that the form starts from what Apply writes. */
+export function previewManaged(facts: Facts, { resource }: ManagedEntry, to: ManagedKind): Traffic | undefined {
+  // A page that is only being looked at reads no private key.
+  const blind: Facts = {
+    ...facts,
+    get: (kind, ...rest) => (kind.kind === 'Secret' ? { gap: 'forbidden' } : facts.get(kind, ...rest)),
+  }
+  const managed = managerIn(blind, resource)
+  if (!managed || managed.current === to) return undefined
+  try {
+    const standIn = listManagedEntries(facts, managed).find(({ kind }) => kind === 'HTTPRoute')
+    const { edits } = managed.write(to, carriedOver(facts, managed, to, standIn), {})
+    return managerIn(blind, withValues(resource, edits))?.traffic(to, false)
+  } catch (error) {
+    if (isProblem(error)) return undefined
+    throw error
+  }
 }

@@ -2,13 +2,14 @@ import { type Facts, ifReadable } from '@/lib/core/model/facts'
 import { ENDPOINTS, SERVICE } from '@/lib/core/model/kinds'
 import type { Service } from '@/lib/core/model/objects'
 import { Problem } from '@/lib/core/model/problem'
+import { fromLists } from './from-lists'
 import type { Backend, Port } from './traffic'
 
 type ServicePort = NonNullable<NonNullable<Service['spec']>['ports']>[number]
 
 /** The ports that HTTP can use. */
 function tcpPorts(facts: Facts, namespace: string, service: string): ServicePort[] {
-  const ports = ifReadable(facts.get(SERVICE, namespace, service))?.spec?.ports ?? []
+  const ports = ifReadable(fromLists(facts).get(SERVICE, namespace, service))?.spec?.ports ?? []
   return ports.filter(({ protocol = 'TCP' }) => protocol === 'TCP')
 }
 
@@ -35,7 +36,7 @@ export function routePort(facts: Facts, namespace: string, service: string, id?:
   const ports = tcpPorts(facts, namespace, service)
   const direct = ports.find(({ port, targetPort = port }) => targetPort === id)
   if (direct) return toPort(direct)
-  const subsets = ifReadable(facts.get(ENDPOINTS, namespace, service))?.subsets ?? []
+  const subsets = ifReadable(fromLists(facts).get(ENDPOINTS, namespace, service))?.subsets ?? []
   const live = subsets.flatMap((subset) => subset.ports ?? []).find(({ port }) => port === id)
   return live && toPort(ports.find(({ name }) => name === live.name))
 }

@@ -3,7 +3,7 @@ import type { Facts } from '@/lib/core/model/facts'
 import { nameOf } from '@/lib/core/model/objects'
 import { consent, type Warning } from '@/lib/core/model/plan'
 import { ANNOTATIONS } from './annotations'
-import { holdsKey, readCertificate, readKeyPair } from './certificates'
+import { readCertificate, readKeyPair } from './certificates'
 import { portProblem, routePort, servicePort } from './ports'
 import {
   addressOf,
@@ -57,11 +57,6 @@ export function readRoute(facts: Facts, route: Route): Traffic {
   if (spec.subdomain && !spec.host)
     losses.push(loss('host', `Subdomain ${spec.subdomain} follows each router's domain; the new host is fixed.`))
   return { rules: [rule], ingressClass: metadata.annotations?.[ANNOTATIONS.ingressClass], losses }
-}
-
-/** The Secret that holds a rule's certificate today, if one does. */
-export function secretHolding(facts: Facts, namespace: string, { secret, inline }: Tls): string | undefined {
-  return secret && (!inline || holdsKey(facts, namespace, secret, inline.key)) ? secret : undefined
 }
 
 export function routeTls(facts: Facts, namespace: string, tls: Tls): RouteTls {

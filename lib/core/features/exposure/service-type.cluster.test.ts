@@ -47,7 +47,7 @@ describe.for(['current', '1.18.8'])('service-type on Kubernetes %s', (version) =
     expect(after.metadata.annotations).toBeUndefined()
   })
 
-  it.concurrent('svc-01: one update clears what ClusterIP forbids, and the way back restores it', async () => {
+  it.concurrent('one update clears what ClusterIP forbids, and the way back restores it', async () => {
     const kept = {
       loadBalancerSourceRanges: ['192.0.2.0/24'],
       externalTrafficPolicy: 'Local',

@@ -1,11 +1,12 @@
-import type { App } from '@/lib/core/features/apps/app'
-import { isOwnedBy } from '@/lib/core/model/chain'
-import { type Facts, required } from '@/lib/core/model/facts'
+import { type App, appIn, WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
+import { isOwnedBy, readOwnerChain } from '@/lib/core/model/chain'
+import { type Facts, ifReadable, required } from '@/lib/core/model/facts'
 import { isKind, SERVICE } from '@/lib/core/model/kinds'
-import { nameOf, refOf, type Service, type Workload } from '@/lib/core/model/objects'
+import { type KubeObject, nameOf, refOf, type Service, type Workload } from '@/lib/core/model/objects'
 import { Problem } from '@/lib/core/model/problem'
-import { selects, toRequirements } from '@/lib/core/model/selector'
+import { formatSelector, selects, toRequirements } from '@/lib/core/model/selector'
 import { listed } from '@/lib/core/model/words'
+import { isEntryPoint, readTraffic } from './entry-points'
 import { fixedType } from './service-edits'
 
 function serves({ spec }: Service, workload: Workload): boolean {
@@ -39,4 +40,52 @@ export function externalAddresses({ spec, status }: Service): string[] {
   // Before 1.25 the status outlives the load balancer.
   const balancers = spec?.type === 'LoadBalancer' ? (status?.loadBalancer?.ingress ?? []) : []
   return balancers.flatMap(({ hostname, ip }) => hostname ?? ip ?? [])
+}
+
+const NAME_LABELS = ['app', 'app.kubernetes.io/name']
+
+function listWorkloads(facts: Facts, namespace: string): Workload[] {
+  return WORKLOAD_KINDS.flatMap((kind) => ifReadable(facts.list(kind, namespace)) ?? [])
+}
+
+function isNamedAfter({ metadata: { name, labels } }: Service, { metadata }: Workload): boolean {
+  return name === metadata.name || NAME_LABELS.some((key) => labels?.[key] === metadata.name)
+}
+
+/** The Services that are named after one of an app's workloads and select no workload at all, each with the reason. */
+export function findMismatched(facts: Facts, app: App): Map<Service, string> {
+  const { namespace } = refOf(app.root)
+  const own = findServices(facts, app).map(nameOf)
+  const pairs = (ifReadable(facts.list(SERVICE, namespace)) ?? []).flatMap((service): [Service, string][] => {
+    const workload = app.components.find((component) => isNamedAfter(service, component.workload))?.workload
+    const selector = formatSelector({ matchLabels: service.spec?.selector })
+    if (!workload || !selector || own.includes(nameOf(service))) return []
+    if (listWorkloads(facts, namespace).some((other) => serves(service, other))) return []
+    const labels = formatSelector({ matchLabels: workload.spec?.template.metadata?.labels })
+    return [
+      [
+        service,
+        `${nameOf(service)} selects ${selector}, but the pods of ${nameOf(workload)} have ${labels}. Correct its selector.`,
+      ],
+    ]
+  })
+  return new Map(pairs)
+}
+
+/** The app in whose history a change to `object` belongs. For a Service or an entry point, that is the app behind it. */
+export function findAppBehind(facts: Facts, object: KubeObject): KubeObject {
+  const { root, components } = appIn(facts, readOwnerChain(facts, object))
+  if (root !== object || components.length > 0) return root
+  const { namespace } = refOf(object)
+  if (isEntryPoint(object)) {
+    const name = readTraffic(facts, object).rules.flatMap(({ backends }) => backends)[0]?.service
+    const service = name && ifReadable(facts.get(SERVICE, namespace, name))
+    return service ? findAppBehind(facts, service) : root
+  }
+  if (!isKind(object, SERVICE)) return root
+  const service = object as Service
+  const workloads = listWorkloads(facts, namespace)
+  const served = workloads.filter((workload) => serves(service, workload))
+  const workload = (served.length > 0 ? served : workloads).find((one) => isNamedAfter(service, one)) ?? served[0]
+  return workload ? appIn(facts, readOwnerChain(facts, workload)).root : root
 }

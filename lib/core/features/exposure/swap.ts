@@ -1,12 +1,14 @@
 import type { Route } from '@/lib/core/model/entry-kinds'
 import { type Facts, ifReadable } from '@/lib/core/model/facts'
+import { changedFields } from '@/lib/core/model/fields'
 import { kindOf } from '@/lib/core/model/kinds'
 import { type KubeObject, nameOf, type ObjectRef, refOf } from '@/lib/core/model/objects'
 import type { Blocker, Check, PatchStep, Plan, Step, Warning } from '@/lib/core/model/plan'
 import { withValues } from '@/lib/core/model/pointer'
 import { listed } from '@/lib/core/model/words'
+import { admissionCheck, awaitServed, describeAwaited, describeComing, servedRules, warnUnserved } from './admission'
 import { ANNOTATIONS, kindAndName } from './annotations'
-import { admissionCheck, isEntryPoint, readTraffic } from './entry-points'
+import { isEntryPoint } from './entry-points'
 import { inlineKey, keeperOf, withoutKey } from './kept-keys'
 import { type PatchMemo, rememberPatch } from './patch-memo'
 import { addressOf, loss, mergeWarnings } from './traffic'
@@ -65,27 +67,50 @@ function existence(object: ObjectRef, blocked?: Blocker[]): Check {
   return { type: 'holds', object, holds: {}, waiting: `Waiting for the operator to make ${nameOf(object)}.`, blocked }
 }
 
+/** A patched entry point still bears the verdict on what it was. */
+function readmission(patch: PatchStep): Check {
+  const { object } = patch
+  const changed = changedFields(patch).filter(({ path }) => path.startsWith('/spec'))
+  const host = changed.find(({ path }) => path === '/spec/host')?.after as string | undefined
+  const { generation } = object.metadata
+  return admissionCheck(refOf(object), {
+    host,
+    generation: generation && changed.length > 0 ? generation + 1 : undefined,
+  })
+}
+
 export function swapSteps(
   facts: Facts,
   { create = [], patch, awaited, idle, remove = [], released, blocked, expect = [] }: Swap,
   more: PatchStep[] = [],
-): Pick<Plan, 'steps' | 'expect'> {
-  // Waiting for admission instead would never end: a router refuses the new Route while the old one holds the host.
-  const until = awaited ? existence(awaited, blocked) : idle
-  const waits: Step[] = until && remove.length > 0 ? [{ verb: 'wait', until }] : []
-  const serving = [...create, ...(patch ? [patch.object] : [])].filter(isEntryPoint).map(refOf)
+): Pick<Plan, 'steps' | 'expect' | 'warnings'> {
+  const edited = patch && isEntryPoint(patch.object) ? patch : undefined
+  const made = create.filter(isEntryPoint)
+  const coming = [
+    ...[...made, ...(edited ? [withValues(edited.object, edited.edits)] : [])].map((entry) =>
+      describeComing(facts, entry),
+    ),
+    ...(awaited ? [describeAwaited(facts, awaited, patch, blocked)] : []),
+  ]
+  const going = remove.filter(isEntryPoint)
+  const served = going.length > 0 ? coming.map((entry) => awaitServed(facts, entry, going)) : []
+  const rests: Step[] = idle && !awaited && remove.length > 0 ? [{ verb: 'wait', until: idle }] : []
   return {
     steps: [
       ...create.filter((object) => !read(facts, refOf(object))).map((object): Step => ({ verb: 'create', object })),
+      // An operator's old object stays until it is deleted, so the patch need not wait.
       ...(patch ? [patch] : []),
       ...more,
-      ...waits,
+      ...served.flatMap(({ steps }) => steps),
+      ...rests,
       ...remove.map((object): Step => ({ verb: 'delete', object, ownersAgree: released })),
     ],
+    warnings: [...coming.flatMap((entry) => warnUnserved(facts, entry)), ...served.flatMap(({ warnings }) => warnings)],
     expect: [
       ...(awaited ? [existence(awaited, blocked), admissionCheck(awaited)] : []),
       ...expect,
-      ...serving.map(admissionCheck),
+      ...made.map((entry) => admissionCheck(refOf(entry))),
+      ...(edited ? [readmission(edited)] : []),
       ...remove.map((object): Check => ({ type: 'gone', object: refOf(object) })),
     ],
   }
@@ -104,7 +129,7 @@ export function planSwap(facts: Facts, swap: Swap): Plan {
   const effects = [...(swap.effects ?? [])]
   const serves = create
     .filter(isEntryPoint)
-    .flatMap((entry) => readTraffic(facts, entry).rules.filter(({ host }) => host))
+    .flatMap((entry) => servedRules(facts, describeComing(facts, entry)).filter(({ host }) => host))
   if (serves.length > 0)
     effects.unshift(`It serves ${listed(serves.map((rule) => `${rule.tls ? 'https' : 'http'}://${addressOf(rule)}`))}.`)
   const keepers = new Map<KubeObject, string>()
@@ -143,11 +168,12 @@ export function planSwap(facts: Facts, swap: Swap): Plan {
     dismissed,
     idle: awaited && swap.idle,
   }
+  const ordered = swapSteps(facts, { ...swap, create })
   return {
     summary: swap.summary,
     subject: swap.subject,
-    ...swapSteps(facts, { ...swap, create }),
-    warnings: mergeWarnings(warnings),
+    ...ordered,
+    warnings: mergeWarnings([...warnings, ...ordered.warnings]),
     effects,
     undo:
       keepers.size < losing.length

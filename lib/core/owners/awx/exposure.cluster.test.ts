@@ -98,6 +98,22 @@ describe.concurrent('AWX', () => {
     })
   })
 
+  it('shows in the form what it will write, and forgets the path of an earlier Ingress', async () => {
+    const { ns, resource } = await install((ns) => ({
+      ingress_type: 'route',
+      route_host: hostIn(ns),
+      ingress_path: '/awx',
+    }))
+    const old = await live(route(ns, 'awx'))
+    const [{ choices }] = (await portal.view('exposure', resource)).services[0].entries
+    expect(choices.Ingress.carried).toMatchObject({ host: hostIn(ns), path: '/', termination: 'none' })
+    await expect(
+      portal.review(intent('entry-point', old, { to: 'Ingress', termination: 'edge' })),
+    ).rejects.toMatchObject({ field: 'tlsSecret' })
+    await portal.change(intent('entry-point', old, { to: 'Ingress' }))
+    expect((await cluster.get(ingress(ns, 'awx-ingress'))).spec.rules[0].http.paths[0].path).toBe('/')
+  })
+
   it('flags the Route that its operator left behind, and removes only that', async () => {
     const { ns, resource } = await install(secureRoute)
     const old = await live(route(ns, 'awx'))

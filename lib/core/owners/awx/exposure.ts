@@ -105,6 +105,8 @@ function writeIngress(facts: Facts, awx: Awx, traffic: Traffic, options: EntryOp
   ]
   const [first] = hosts
   if (first?.tls_secret && !first.hostname) throw notOffered(awx, 'host', 'needs a host to go with the TLS Secret')
+  if (options.termination === 'edge' && rules.some(({ tls }) => !tls?.secret))
+    throw notOffered(awx, 'tlsSecret', 'gives its Ingress TLS only with a Secret. Name one, or choose plain HTTP')
   if (!first?.hostname) losses.push(ANY_HOST)
   if (rules.some(({ tls }) => tls && !tls.secret))
     losses.push(
@@ -122,9 +124,15 @@ function writeIngress(facts: Facts, awx: Awx, traffic: Traffic, options: EntryOp
         '/spec/hostname': first?.hostname,
         '/spec/ingress_tls_secret': first?.tls_secret,
       }
-  if (options.path || (rules[0] && rules[0].path !== '/')) edits['/spec/ingress_path'] = rules[0]?.path
-  if (options.path && awx.spec?.ingress_path_type) edits['/spec/ingress_path_type'] = 'Prefix'
-  if (traffic.ingressClass) edits['/spec/ingress_class_name'] = traffic.ingressClass
+  // The resource still holds the path of its last Ingress, which must not come back unasked.
+  const { path = '/', match = 'Prefix' } = rules[0] ?? {}
+  if (path !== (text(awx, 'ingress_path') ?? '/')) edits['/spec/ingress_path'] = path
+  if (
+    (match === 'Exact') !== (awx.spec?.ingress_path_type === 'Exact') ||
+    (options.path && awx.spec?.ingress_path_type)
+  )
+    edits['/spec/ingress_path_type'] = match
+  if (traffic.ingressClass || options.ingressClass === null) edits['/spec/ingress_class_name'] = traffic.ingressClass
   return { edits, losses }
 }
 

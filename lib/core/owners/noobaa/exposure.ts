@@ -3,7 +3,7 @@ import { allowListCheck } from '@/lib/core/features/exposure/moves'
 import type { ExposureRules, Question, ReachChange } from '@/lib/core/features/exposure/owner-rules'
 import { findIn, isOwnedBy } from '@/lib/core/model/chain'
 import { ROUTE } from '@/lib/core/model/entry-kinds'
-import { type Facts, ifReadable, required } from '@/lib/core/model/facts'
+import { type Facts, ifReadable, optional, required } from '@/lib/core/model/facts'
 import { isKind, SERVICE } from '@/lib/core/model/kinds'
 import { nameOf, type ObjectRef, refOf, type Service } from '@/lib/core/model/objects'
 import { type Check, notice, type PatchStep } from '@/lib/core/model/plan'
@@ -168,5 +168,7 @@ export const noobaaExposure: ExposureRules = {
 }
 
 function below({ facts, chain: [{ object }] }: Question): NooBaa | undefined {
-  return ifReadable(facts.list(NOOBAA, refOf(object).namespace))?.find((noobaa) => isOwnedBy(noobaa, object))
+  return optional(facts.list(NOOBAA, refOf(object).namespace), `the NooBaa of ${nameOf(object)}`)?.find((noobaa) =>
+    isOwnedBy(noobaa, object),
+  )
 }

@@ -1,0 +1,20 @@
+import type { Facts, Read } from '@/lib/core/model/facts'
+import type { Kind } from '@/lib/core/model/kinds'
+import type { KubeObject } from '@/lib/core/model/objects'
+
+const indexes = new WeakMap<KubeObject[], Map<string, KubeObject>>()
+
+/**
+ * Facts whose `get` looks in the list of its kind, so that what all of a namespace's entry points refer to costs one
+ * request a kind. Only a caller who may not list asks by name.
+ */
+export function fromLists(facts: Facts): Facts {
+  function get<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): Read<T> {
+    const all = facts.list(kind, namespace)
+    if (all.gap) return all.gap === 'forbidden' ? facts.get(kind, namespace, name) : all
+    if (!indexes.has(all.value)) indexes.set(all.value, new Map(all.value.map((one) => [one.metadata.name, one])))
+    const value = indexes.get(all.value)?.get(name) as T | undefined
+    return value ? { value } : { gap: 'missing' }
+  }
+  return { ...facts, get }
+}
