@@ -1,5 +1,6 @@
 import { WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
-import { admissionCheck, isEntryPoint } from '@/lib/core/features/exposure/entry-points'
+import { admissionCheck } from '@/lib/core/features/exposure/admission'
+import { isEntryPoint } from '@/lib/core/features/exposure/entry-points'
 import { type Facts, ifReadable, isUnknown } from '@/lib/core/model/facts'
 import { changedFields } from '@/lib/core/model/fields'
 import { notKept } from '@/lib/core/model/kept'

@@ -172,7 +172,12 @@ describe.concurrent('entry-point', () => {
     const { review, prepared } = await portal.engine.review(portal.caller, {
       intent: intentSchema.parse(convert(old, 'Ingress')),
     })
-    expect(stepFunction(review)).toEqual(['create Secret shop-tls', 'create Ingress shop', 'wait Ingress shop', 'delete Route shop'])
+    expect(stepFunction(review)).toEqual([
+      'create Secret shop-tls',
+      'create Ingress shop',
+      'wait Ingress shop',
+      'delete Route shop',
+    ])
     for (const step of prepared.steps.slice(0, done)) await cluster.create((step as any).object)
 
     const change = await portal.change(convert(old, 'Ingress'))

@@ -142,13 +142,11 @@ export function exposureView(facts: Facts, target: Target): ExposureView {
   const wanting = workload && services.every(({ fixed }) => fixed) ? workload : undefined
   return {
     services: services.toSorted((a, b) => prominence(b, main) - prominence(a, main)),
-    strays: written
-      .filter(leadsNowhere)
-      .map((entry) => ({
-        ref: refOf(entry),
-        rules: readTraffic(facts, entry).rules.map((rule) => ruleView(rule)),
-        removal: removal(entry),
-      })),
+    strays: written.filter(leadsNowhere).map((entry) => ({
+      ref: refOf(entry),
+      rules: readTraffic(facts, entry).rules.map((rule) => ruleView(rule)),
+      removal: removal(entry),
+    })),
     unseen: unseenKinds(facts, namespace),
     gateways: gatewaysFor(facts, namespace).map(gatewayId),
     published,
