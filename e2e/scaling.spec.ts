@@ -70,6 +70,19 @@ test('AWX scales by slider, through its resource, with the pods appearing live',
   }
 })
 
+test('an app that is partly stopped offers to start the rest', async ({ page, cluster }) => {
+  const ns = await cluster.namespace()
+  const metadata = { annotations: { 'trimtab.dev/stopped': '{"replicas":1,"web_replicas":3,"task_replicas":2}' } }
+  const resource = await cluster.create(awx(ns, 'awx', { spec: { replicas: 0, web_replicas: 1 } }))
+  await cluster.patch(resource, { metadata })
+  await open(page, `/apps/${ns}/awx/awx`)
+  await expectAwxPods(page, 1, 0)
+  await page.getByRole('button', { name: 'Start the rest' }).click()
+  await applyReview(page, 'Start AWX awx.')
+  await expectAwxPods(page, 1, 2)
+  await expect(page.getByRole('button', { name: 'Start the rest' })).toHaveCount(0)
+})
+
 test('on operator 2.0, the review says beforehand that 0 leaves one pod', async ({ page, cluster }) => {
   const ns = await cluster.namespace()
   const resource = await cluster.create(awx(ns, 'awx', { operator: '2.0.0', spec: { replicas: 2 } }))

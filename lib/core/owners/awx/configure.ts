@@ -1,7 +1,9 @@
 import { z } from 'zod'
 import type { Configured } from '@/lib/core/features/deploy/configure'
+import { describeReplacement, isStopped } from '@/lib/core/features/scaling/replacement'
 import type { Chain } from '@/lib/core/model/chain'
-import type { Facts } from '@/lib/core/model/facts'
+import { type Facts, ifReadable } from '@/lib/core/model/facts'
+import { DEPLOYMENT } from '@/lib/core/model/kinds'
 import { nameOf, type ObjectRef, refOf } from '@/lib/core/model/objects'
 import {
   type Check,
@@ -38,7 +40,11 @@ function privilege(facts: Facts, settings: SettingPlaces, from: boolean, to: boo
   const { workload, container } = settings.taskPrivileged
   const expect = rolledOut(settings, workload, { name: container, securityContext: { privileged: to || null } })
   if (from === to) return { expect }
-  const effects = [`The pods of ${nameOf(workload)} are replaced, which stops the jobs that they run.`]
+  const live = ifReadable(facts.get(DEPLOYMENT, workload.namespace, workload.name))
+  const effects =
+    live && isStopped(live)
+      ? describeReplacement(facts, live).effects
+      : [`The pods of ${nameOf(workload)} are replaced, which stops the jobs that they run.`]
   if (!to) return { effects, expect }
   const risk = `Container ${container} gets full access to its node: whoever can run a job in it can take over the node.`
   const needs = privilegePrerequisites(facts, settings).map(({ code, message, command }) =>
