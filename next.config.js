@@ -13,7 +13,7 @@ const config = {
   output: 'standalone',
   outputFileTracingRoot: import.meta.dirname,
   outputFileTracingExcludes: { '*': ['node_modules/sharp/**', 'node_modules/@img/**'] },
-  // The HCL parser is loaded by a worker thread, which tracing cannot follow.
+  // The HCL parser is loaded by another process, which tracing cannot follow.
   outputFileTracingIncludes: {
     '/api/v1/autoscalers/import': ['node_modules/{@cdktn/hcl2json,fs-extra,graceful-fs,jsonfile,universalify}/**'],
   },

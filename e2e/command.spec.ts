@@ -74,7 +74,7 @@ test('with no kubeconfig it says so and starts the sandbox, which ends with it',
   await expect(sandbox.request('GET', '/version')).rejects.toThrow(/ECONNREFUSED/)
 })
 
-test('kube-02, kube-04: a relative kubeconfig with an ARN for a context works in the browser', async ({
+test('a relative kubeconfig with an ARN for a context works in the browser', async ({
   page,
   cluster,
   start,

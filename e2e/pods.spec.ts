@@ -71,13 +71,17 @@ test('the watch log pauses and copies, and a pod is deleted from its row', async
   await expect(log).not.toContainText('Terminating')
   await page.getByRole('button', { name: 'Resume' }).click()
   await expect(log).toContainText('Terminating')
+  await page.getByRole('searchbox', { name: 'Filter pods' }).fill('running')
+  await expect(log).toHaveText(/^[^ ]+ shop\S+ 1\/1 Running.*Terminating/)
+  await page.getByRole('searchbox', { name: 'Filter pods' }).fill('')
+  await expect(log).toContainText('Pending')
   await page.getByRole('button', { name: 'Copy the watch log' }).click()
   await expect
     .poll(() => page.evaluate(() => navigator.clipboard.readText()))
     .toMatch(/^TIME +NAME +READY +STATUS +RESTARTS +AGE\n[\d:]{8} +shop-\S+ +0\/1 +Pending +0 +\d+s\n/)
 })
 
-test('spare-06: ten tabs all load, the last one scales, and the first catches up', async ({ context, cluster }) => {
+test('ten tabs all load, the last one scales, and the first catches up', async ({ context, cluster }) => {
   const ns = await cluster.namespace()
   await cluster.create(deployment(ns, 'shop'))
   const tabs = []
@@ -119,6 +123,15 @@ test('the page says when it is stale, and is right again afterwards', async ({ p
     await expect(connectionOf(page)).toHaveText('Live')
     await expect(rowsOf(page, 'Pods')).toHaveCount(2 + index)
   }
+
+  proxy.down()
+  await page.getByRole('button', { name: /^Namespace:/ }).click()
+  await page.getByRole('dialog').getByRole('combobox').fill('nowhere')
+  await page.keyboard.press('Enter')
+  await expect(page).toHaveURL(/namespace=nowhere/)
+  await expect(rowsOf(page, 'Pods')).toHaveCount(0)
+  await proxy.up()
+  await expect(page.getByText('Namespace nowhere does not exist')).toBeVisible()
 
   proxy.down()
   await eventually(async () => (await trimtab.api(`/api/v1/pods?namespace=${ns}`)).status === 503)

@@ -18,7 +18,7 @@ async function newcomer(cluster: TestCluster, team: Team, { groups = ['own'], to
 const toRow = (page: Page, name: string) => page.getByRole('row').filter({ hasText: name }).first()
 const statusOf = async (page: Page, path: string) => (await page.request.get(path)).status()
 
-test('auth-01: people land on their own namespace, and a 403 elsewhere is no sign-out', async ({
+test('people land on their own namespace, and a 403 elsewhere is no sign-out', async ({
   cluster,
   team,
   signIn,
@@ -32,7 +32,7 @@ test('auth-01: people land on their own namespace, and a 403 elsewhere is no sig
   await expect(page).toHaveURL('/pods?namespace=awx')
 })
 
-test('auth-03: 250 groups sign in with small cookies, and the last one counts', async ({ cluster, team, signIn }) => {
+test('250 groups sign in with small cookies, and the last one counts', async ({ cluster, team, signIn }) => {
   const groups = Array.from({ length: 250 }, (_, n) => `example-department-group-${String(n + 1).padStart(4, '0')}`)
   const name = await newcomer(cluster, team, { groups })
   const page = await signIn(name, `/pods?namespace=${name}`)
@@ -43,7 +43,7 @@ test('auth-03: 250 groups sign in with small cookies, and the last one counts', 
   expect(own.map((cookie) => [cookie.name, cookie.value.length < 200])).toEqual([['trimtab-sign-in', true]])
 })
 
-test('auth-04: two tabs on two replicas share each single-use refresh, and a refused one ends in a prompt', async ({
+test('two tabs on two replicas share each single-use refresh, and a refused one ends in a prompt', async ({
   cluster,
   team,
   signIn,
@@ -120,6 +120,31 @@ test('signing out ends the sign-in on every replica, and lets another person in'
   expect(logs).toContain('"user":"oidc:developer","msg":"Signed out"')
   for (const secret of [value, team.env.TRIMTAB_COOKIE_KEY, team.env.TRIMTAB_OIDC_CLIENT_SECRET])
     expect(logs).not.toContain(secret)
+})
+
+test('other tabs follow a sign-out and another person’s sign-in, and a stale one cannot act', async ({ cluster, team, signIn, allowedErrors }) => {
+  allowedErrors.push(/status of 40[19]/)
+  const name = await newcomer(cluster, team)
+  await cluster.create(deployment(name, 'shop'))
+  const page = await signIn(name, `/pods?namespace=${name}`)
+  const [other, deaf] = [await page.context().newPage(), await page.context().newPage()]
+  await other.goto(page.url())
+  await expect(other.getByRole('status', { name: 'Connection' })).toHaveText('Live')
+  // This one hears nothing, as a tab that the browser has frozen.
+  await deaf.addInitScript(() => Object.defineProperty(BroadcastChannel.prototype, 'onmessage', { set() {} }))
+  await deaf.goto(`/apps/${name}/deployment/shop`)
+  await expect(deaf.getByRole('status', { name: 'Connection' })).toHaveText('Live')
+  await deaf.route('**/api/stream?*', () => {})
+
+  await page.getByRole('button', { name: 'Sign out' }).click()
+  await expect(other.getByText('You have signed out.')).toBeVisible()
+  await chooseAccount(page, 'platform-admin')
+  await expect(page.getByText('oidc:platform-admin')).toBeVisible()
+  await deaf.getByRole('button', { name: 'Restart', exact: true }).click()
+  await expect(deaf.getByText('This browser is now signed in as oidc:platform-admin')).toBeVisible()
+  await deaf.unrouteAll({ behavior: 'ignoreErrors' })
+  await deaf.evaluate(() => dispatchEvent(new Event('online')))
+  await expect(deaf.getByRole('banner').getByText('oidc:platform-admin')).toBeVisible()
 })
 
 test("a script's Kubernetes token has just its own rights", async ({ team }) => {

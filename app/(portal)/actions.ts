@@ -18,44 +18,46 @@ function toSubject(proposal: z.output<typeof proposalSchema>): Subject {
   return 'intent' in proposal ? { intent: parseInput(intentSchema, proposal.intent) } : proposal
 }
 
-export async function reviewAction(cluster: string, proposal: Proposal): Promise<Result<Review>> {
+// The layout binds `user` to each action: whom the tab shows as signed in.
+
+export async function reviewAction(user: string, cluster: string, proposal: Proposal): Promise<Result<Review>> {
   return runAction(
-    cluster,
+    { user, cluster },
     proposalSchema,
     proposal,
     async (caller, given) => (await engine().review(caller, toSubject(given))).review,
   )
 }
 
-export async function applyAction(cluster: string, proposal: Proposal, answer: Consent): Promise<Result<Change>> {
-  return runAction(cluster, proposalSchema, proposal, (caller, given) =>
+export async function applyAction(user: string, cluster: string, proposal: Proposal, answer: Consent): Promise<Result<Change>> {
+  return runAction({ user, cluster }, proposalSchema, proposal, (caller, given) =>
     engine().apply(caller, toSubject(given), parseInput(z.strictObject(consentFields), answer)),
   )
 }
 
 export async function requestAction(
-  cluster: string,
+  user: string, cluster: string,
   intent: IntentInput,
   reason: string,
 ): Promise<Result<ChangeRequest>> {
   const schema = z.object({ intent: intentSchema, reason: reasonSchema })
-  return runAction(cluster, schema, { intent, reason }, (caller, given) =>
+  return runAction({ user, cluster }, schema, { intent, reason }, (caller, given) =>
     engine().makeRequest(caller, given.intent, given.reason),
   )
 }
 
 export async function closeRequestAction(
-  cluster: string,
+  user: string, cluster: string,
   id: string,
   state: 'rejected' | 'withdrawn',
   note?: string,
 ): Promise<Result<ChangeRequest>> {
   const schema = z.object({ id: z.string(), state: z.enum(['rejected', 'withdrawn']), note: noteSchema })
-  return runAction(cluster, schema, { id, state, note }, (caller, given) =>
+  return runAction({ user, cluster }, schema, { id, state, note }, (caller, given) =>
     engine().closeRequest(caller, given.id, given.state, given.note),
   )
 }
 
-export async function turnDialAction(cluster: string, turn: DialTurn): Promise<Result<null>> {
-  return runAction(cluster, dialTurnSchema, turn, (caller, given) => turnDial(caller, given).then(() => null))
+export async function turnDialAction(user: string, cluster: string, turn: DialTurn): Promise<Result<null>> {
+  return runAction({ user, cluster }, dialTurnSchema, turn, (caller, given) => turnDial(caller, given).then(() => null))
 }

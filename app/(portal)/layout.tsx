@@ -10,11 +10,11 @@ async function portalFacts(): Promise<PortalFacts> {
   const { user } = await pageCaller()
   const { team, sandbox, readOnly } = settings()
   const actions = {
-    review: reviewAction,
-    apply: applyAction,
-    request: requestAction,
-    closeRequest: closeRequestAction,
-    turnDial: turnDialAction,
+    review: reviewAction.bind(null, user),
+    apply: applyAction.bind(null, user),
+    request: requestAction.bind(null, user),
+    closeRequest: closeRequestAction.bind(null, user),
+    turnDial: turnDialAction.bind(null, user),
   }
   return { user, clusters: clusterNames(), team, sandbox, readOnly, renderedAt: Date.now(), actions }
 }

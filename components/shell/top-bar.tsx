@@ -8,6 +8,7 @@ import { Shortcuts } from '@/components/palette/shortcuts'
 import { Badge } from '@/components/ui/badge'
 import { Button } from '@/components/ui/button'
 import { usePortal } from '@/lib/client/portal'
+import { announceSignOut } from '@/lib/client/tab-user'
 import { useHref } from '@/lib/client/use-query'
 import { clusterColour, ClusterPicker } from './cluster-picker'
 import { LiveBadge } from './live-status'
@@ -42,7 +43,7 @@ export function TopBar(): ReactNode {
           <LiveBadge />
           <Button variant="quiet" icon={SunMoon} aria-label="Switch between light and dark" onClick={toggleTheme} />
           {team && (
-            <form method="post" action="/auth/sign-out" className="flex items-center gap-1">
+            <form method="post" action="/auth/sign-out" onSubmit={announceSignOut} className="flex items-center gap-1">
               <span className="max-w-48 truncate text-muted max-md:hidden">{user}</span>
               <Button type="submit" variant="quiet" icon={LogOut} aria-label="Sign out" />
             </form>

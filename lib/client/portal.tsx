@@ -1,7 +1,7 @@
 'use client'
 
 import { useSearchParams } from 'next/navigation'
-import { createContext, type ReactNode, use, useMemo } from 'react'
+import { createContext, type ReactNode, use, useLayoutEffect, useMemo } from 'react'
 import type { ChangeRequest } from '@/lib/core/features/requests/request'
 import type { DialTurn } from '@/lib/core/features/sandbox/dial-turn'
 import type { Proposal } from '@/lib/core/live/proposal'
@@ -9,6 +9,7 @@ import type { Change } from '@/lib/core/model/change'
 import type { Result } from '@/lib/core/model/problem'
 import type { Consent, Review } from '@/lib/core/model/review'
 import type { IntentInput } from '@/lib/core/registry'
+import { claimTab } from './tab-user'
 
 /** The server actions. They live in app/, which hands them down, because imports point the other way. */
 export interface Actions {
@@ -48,6 +49,9 @@ export function PortalProvider({ facts, children }: { facts: PortalFacts; childr
   const cluster = query.get('cluster') || facts.clusters[0]!
   const namespace = query.get('namespace') || undefined
   const portal = useMemo(() => ({ ...facts, cluster, namespace }), [facts, cluster, namespace])
+  const { team, user } = facts
+  // Before any stream opens.
+  useLayoutEffect(() => (team ? claimTab(user) : undefined), [team, user])
   return <PortalContext value={portal}>{children}</PortalContext>
 }
 

@@ -64,3 +64,6 @@ export function viewTopic(name: ViewName, { apiVersion, kind, namespace, name: t
     target: { kind: apiVersion ? kindInPath({ apiVersion, kind }) : kind, namespace, name: targetName },
   }
 }
+
+/** On a page's streams: whom its tab shows as signed in, percent-encoded. */
+export const TAB_USER_HEADER = 'x-trimtab-user'

@@ -15,7 +15,7 @@ export const postImport = operation({
     autoscalers: z.array(z.looseObject({}).describe('An autoscaling/v2 HorizontalPodAutoscaler.')),
     warnings: z.array(warningSchema),
   }),
-  handle: ({ body }) => importFile(body),
+  handle: ({ body, caller }) => importFile(body, caller.key),
 })
 
 export const postExport = operation({

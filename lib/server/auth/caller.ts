@@ -1,3 +1,4 @@
+import { TAB_USER_HEADER } from '@/lib/core/live/wire'
 import { Problem } from '@/lib/core/model/problem'
 import type { Caller } from '@/lib/engine/caller'
 import { clusters } from '@/lib/engine/readers/kube/clusters'
@@ -14,6 +15,8 @@ export interface CallerRequest {
   headers: Headers
   method: string
   cluster?: string
+  /** Whom the tab that sent this shows as signed in. */
+  tabUser?: string
 }
 
 function localCaller({ headers, cluster }: CallerRequest, bearer?: string): Caller {
@@ -24,7 +27,7 @@ function localCaller({ headers, cluster }: CallerRequest, bearer?: string): Call
   return contextCaller(clusters(), cluster)
 }
 
-async function teamCaller({ headers, cluster }: CallerRequest, portal: Caller, bearer?: string): Promise<Caller> {
+async function teamCaller({ headers, cluster, tabUser }: CallerRequest, portal: Caller, bearer?: string): Promise<Caller> {
   const common = { cluster: portal.cluster, connection: portal.connection, watcher: portal }
   let caller: Caller
   if (bearer) {
@@ -33,6 +36,10 @@ async function teamCaller({ headers, cluster }: CallerRequest, portal: Caller, b
     caller = { ...holder, ...(await identityOfToken(holder, portal)) }
   } else {
     const { user, groups } = await signedIn(headers)
+    // Tabs share one cookie, so a tab that was opened by one person may now carry another's.
+    const named = tabUser === undefined ? headers.get(TAB_USER_HEADER) : encodeURIComponent(tabUser)
+    if (named && named !== encodeURIComponent(user))
+      throw new Problem(409, 'other-user', `This browser is now signed in as ${user}, so nothing was done. Reload the page.`)
     caller = { ...common, user, groups, key: digest(portal.key, user, groups), impersonate: true }
   }
   if (cluster && cluster !== portal.cluster) {

@@ -6,6 +6,7 @@ import { seal, unseal } from '@/lib/engine/store/seal'
 import { readCookie, redirectTo, setCookie } from './cookies'
 import { grantFrom, provider, providerProblem } from './oidc'
 import { ownOrigin } from './origin'
+import { authorizationParameters } from './provider-quirks'
 import { beginSignIn } from './sign-ins'
 import { wayBack } from './way-back'
 
@@ -18,7 +19,6 @@ interface Flow {
 }
 
 const FLOW_SECONDS = 900
-const USUAL_SCOPES = ['profile', 'email', 'groups', 'offline_access']
 
 /** One for each attempt, since several tabs may sign in at once. */
 function flowCookieName(state: string): string {
@@ -37,15 +37,6 @@ async function backToSignIn(error: unknown, back: string, ...cookies: string[]):
   return redirectTo(`/sign-in?${new URLSearchParams({ next: back, message })}`, ...cookies)
 }
 
-function scopeAndPrompt(config: client.Configuration, afresh: boolean): Record<string, string> {
-  const { oidcScopes } = settings()
-  const offered = config.serverMetadata().scopes_supported ?? ['profile', 'email']
-  const scopes = oidcScopes?.split(/[\s,]+/) ?? USUAL_SCOPES.filter((scope) => offered.includes(scope))
-  // The standard grants offline_access only with a consent prompt. Naming the scopes is the way to do without it.
-  const prompts = [afresh && 'login', !oidcScopes && scopes.includes('offline_access') && 'consent'].filter(Boolean)
-  return { scope: [...new Set(['openid', ...scopes])].join(' '), ...(prompts[0] && { prompt: prompts.join(' ') }) }
-}
-
 /** Sends the browser to the identity provider. `?afresh` makes that ask who it is, even if it remembers. */
 export async function startCodeFlow({ url, headers }: Request): Promise<Response> {
   const origin = ownOrigin(headers)
@@ -62,7 +53,7 @@ export async function startCodeFlow({ url, headers }: Request): Promise<Response
   try {
     const config = await provider()
     const destination = client.buildAuthorizationUrl(config, {
-      ...scopeAndPrompt(config, searchParams.has('afresh')),
+      ...authorizationParameters(config.serverMetadata(), settings().oidcScopes, searchParams.has('afresh')),
       redirect_uri: callbackAt(origin),
       state: flow.state,
       nonce: flow.nonce,

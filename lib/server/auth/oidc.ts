@@ -1,8 +1,10 @@
 import * as client from 'openid-client'
 import { errorMessage, isProblem, Problem } from '@/lib/core/model/problem'
 import { expiringCache } from '@/lib/engine/runtime/expiring-cache'
+import { log } from '@/lib/engine/runtime/log'
 import { settings } from '@/lib/engine/runtime/settings'
 import { claimAt, type Identity, identityFrom } from './identity'
+import { takesBasicSecret } from './provider-quirks'
 
 /** What the identity provider has vouched for, and until when. */
 export interface Grant extends Identity {
@@ -58,8 +60,7 @@ export async function provider(): Promise<client.Configuration> {
   const { oidcIssuer: issuer, oidcClientId: clientId = '', oidcClientSecret: secret } = settings()
   if (!issuer) throw new Problem(404, 'no-provider', 'Nobody can sign in until Trimtab is given --oidc-issuer.')
   const server = await discovered(issuer, () => discover(issuer, clientId))
-  const takesBasic = server.token_endpoint_auth_methods_supported?.includes('client_secret_basic') ?? true
-  const withSecret = takesBasic ? client.ClientSecretBasic : client.ClientSecretPost
+  const withSecret = takesBasicSecret(server) ? client.ClientSecretBasic : client.ClientSecretPost
   const config = new client.Configuration(server, clientId, undefined, secret ? withSecret(secret) : client.None())
   config.timeout = PROVIDER_TIMEOUT_MS / 1000
   for (const allow of allowancesFor(issuer)) allow(config)
@@ -76,6 +77,8 @@ export async function grantFrom(tokens: Tokens, subject = tokens.claims()?.sub ?
   const complete = inToken && [oidcUsernameClaim, oidcGroupsClaim].every((name) => claimAt(inToken, name) !== undefined)
   const asksMore = !complete && config.serverMetadata().userinfo_endpoint
   const more = asksMore ? await client.fetchUserInfo(config, tokens.access_token, subject) : {}
+  if (inToken && claimAt(inToken, `_claim_names.${oidcGroupsClaim}`))
+    log.warn({ subject }, 'The identity provider left out this person’s groups, as Entra ID does past 200')
   // Counted from now, so that the two clocks need not agree.
   const lifetime = (inToken ? inToken.exp - inToken.iat : (tokens.expires_in ?? 300)) * 1000
   const expiresAt = Date.now() + lifetime

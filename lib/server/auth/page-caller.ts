@@ -17,6 +17,6 @@ export async function pageCaller(cluster?: string): Promise<Caller> {
 }
 
 /** For server actions. It throws instead of redirecting, so that the form keeps what was typed. */
-export async function actionCaller(cluster?: string): Promise<Caller> {
-  return resolveCaller({ headers: await headers(), method: 'POST', cluster })
+export async function actionCaller(cluster: string, tabUser: string): Promise<Caller> {
+  return resolveCaller({ headers: await headers(), method: 'POST', cluster, tabUser })
 }

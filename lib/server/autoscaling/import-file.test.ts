@@ -49,7 +49,7 @@ describe('manifests', () => {
     )
   })
 
-  test('hpa-06: a quantity takes an exponent or a unit, not both', async () => {
+  test('a quantity takes an exponent or a unit, not both', async () => {
     const withTarget = (text) => JSON.stringify(autoscaler({ metrics: [average('memory', text)] }))
     await expect(read(withTarget('5e-7Ti'))).rejects.toMatchObject({
       field: 'spec.metrics.0.resource.target.averageValue',
@@ -59,7 +59,7 @@ describe('manifests', () => {
 })
 
 describe('Terraform', () => {
-  test('hpa-03: a mislabelled target keeps its value in every format', async () => {
+  test('a mislabelled target keeps its value in every format', async () => {
     const hpa = autoscaler({ metrics: [MISLABELLED] })
     expect(await first(exportAutoscaler(hpa, 'yaml').text)).toEqual(hpa)
     expect((await first(TF)).spec.metrics).toEqual([MISLABELLED])
@@ -150,12 +150,19 @@ test.each([
   ['deep YAML', '['.repeat(100_000), 'more than 40 levels'],
   ['deep HCL', `a = ${'['.repeat(100_000)}`, 'more than 40 levels'],
   ['an alias that holds itself', 'a: &a [*a]', 'cannot be expanded'],
+  ['JSON Lines', '{"a":1}\n'.repeat(130_000), 'Line 2: A second JSON value'],
+  ['Terraform in its fence', `\`\`\`hcl\n${TF}\`\`\``, 'Line 1: This is a Markdown fence'],
   ['a large file', ' '.repeat(1_100_000), '1 MiB'],
 ])('refuses %s', (_, text, message) => expect(read(text)).rejects.toThrow(message))
 
 test('the HCL parser works again after a file that overwhelms it', async () => {
   await expect(read(`a = ${'!'.repeat(200_000)}true`)).rejects.toMatchObject({ status: 400 })
   expect((await read(TF)).autoscalers).toHaveLength(1)
+})
+
+test('one sender cannot fill the queue', async () => {
+  const sent = await Promise.allSettled([...'aaaaab'].map((sender) => importFile(Buffer.from(YAML), sender)))
+  expect(sent.map((one: any) => one.reason?.status ?? 200)).toEqual([200, 200, 200, 200, 429, 200])
 })
 
 describe('round trips', () => {
