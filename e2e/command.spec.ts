@@ -74,11 +74,9 @@ test('with no kubeconfig it says so and starts the sandbox, which ends with it',
   await expect(sandbox.request('GET', '/version')).rejects.toThrow(/ECONNREFUSED/)
 })
 
-test('a relative kubeconfig with an ARN for a context works in the browser', async ({
-  page,
-  cluster,
-  start,
-}, { outputDir }) => {
+test('a relative kubeconfig with an ARN for a context works in the browser', async ({ page, cluster, start }, {
+  outputDir,
+}) => {
   const name = 'arn:aws:eks:eu-west-1:111122223333:cluster/demo'
   const namespace = await cluster.namespace()
   const shop = await cluster.create(deployment(namespace, 'shop'))

@@ -95,10 +95,7 @@ test('on operator 2.0, the review says beforehand that 0 leaves one pod', async 
   expect((await cluster.get(resource)).spec.replicas).toBe(0)
 })
 
-test('the slider starts at the desired count, and quick presses make one write', async ({
-  page,
-  cluster,
-}) => {
+test('the slider starts at the desired count, and quick presses make one write', async ({ page, cluster }) => {
   const ns = await cluster.namespace()
   const shop = await cluster.create(deployment(ns, 'shop', { replicas: 3 }))
   await cluster.create({

@@ -18,11 +18,7 @@ async function newcomer(cluster: TestCluster, team: Team, { groups = ['own'], to
 const toRow = (page: Page, name: string) => page.getByRole('row').filter({ hasText: name }).first()
 const statusOf = async (page: Page, path: string) => (await page.request.get(path)).status()
 
-test('people land on their own namespace, and a 403 elsewhere is no sign-out', async ({
-  cluster,
-  team,
-  signIn,
-}) => {
+test('people land on their own namespace, and a 403 elsewhere is no sign-out', async ({ cluster, team, signIn }) => {
   const page = await signIn(await newcomer(cluster, team), '/pods')
   await expect(toRow(page, 'first')).toBeVisible()
   expect(await statusOf(page, '/api/v1/pods?namespace=awx')).toBe(403)
@@ -122,7 +118,12 @@ test('signing out ends the sign-in on every replica, and lets another person in'
     expect(logs).not.toContain(secret)
 })
 
-test('other tabs follow a sign-out and another person’s sign-in, and a stale one cannot act', async ({ cluster, team, signIn, allowedErrors }) => {
+test('other tabs follow a sign-out and another person’s sign-in, and a stale one cannot act', async ({
+  cluster,
+  team,
+  signIn,
+  allowedErrors,
+}) => {
   allowedErrors.push(/status of 40[19]/)
   const name = await newcomer(cluster, team)
   await cluster.create(deployment(name, 'shop'))

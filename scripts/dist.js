@@ -29,7 +29,11 @@ export async function makeDist() {
   writeFileSync(join(dist, 'package.json'), '{ "type": "module" }\n')
   await build({
     absWorkingDir: root,
-    entryPoints: { main: 'bin/main.ts', supervisor: 'sandbox/supervisor.ts', 'import-process': 'lib/server/autoscaling/import-process.ts' },
+    entryPoints: {
+      main: 'bin/main.ts',
+      supervisor: 'sandbox/supervisor.ts',
+      'import-process': 'lib/server/autoscaling/import-process.ts',
+    },
     outdir: 'dist/cli',
     bundle: true,
     splitting: true,

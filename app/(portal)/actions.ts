@@ -29,14 +29,20 @@ export async function reviewAction(user: string, cluster: string, proposal: Prop
   )
 }
 
-export async function applyAction(user: string, cluster: string, proposal: Proposal, answer: Consent): Promise<Result<Change>> {
+export async function applyAction(
+  user: string,
+  cluster: string,
+  proposal: Proposal,
+  answer: Consent,
+): Promise<Result<Change>> {
   return runAction({ user, cluster }, proposalSchema, proposal, (caller, given) =>
     engine().apply(caller, toSubject(given), parseInput(z.strictObject(consentFields), answer)),
   )
 }
 
 export async function requestAction(
-  user: string, cluster: string,
+  user: string,
+  cluster: string,
   intent: IntentInput,
   reason: string,
 ): Promise<Result<ChangeRequest>> {
@@ -47,7 +53,8 @@ export async function requestAction(
 }
 
 export async function closeRequestAction(
-  user: string, cluster: string,
+  user: string,
+  cluster: string,
   id: string,
   state: 'rejected' | 'withdrawn',
   note?: string,

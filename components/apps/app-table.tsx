@@ -59,7 +59,7 @@ const COLUMNS: Column<AppRow>[] = [
 const GRID = clsx(
   'grid-cols-[1rem_minmax(0,3fr)_minmax(0,2fr)_6rem]',
   '@2xl:grid-cols-[1rem_minmax(0,4fr)_minmax(0,2fr)_6rem_6.5rem_minmax(0,4fr)]',
-  '@5xl:grid-cols-[1rem_minmax(0,4fr)_minmax(0,2fr)_7rem_7.5rem_minmax(0,4fr)_minmax(0,3fr)_3.5rem]',
+  '@5xl:grid-cols-[1rem_minmax(0,3fr)_minmax(0,2fr)_7rem_7.5rem_minmax(0,4fr)_minmax(0,6fr)_3.5rem]',
 )
 
 const MOST_CHOSEN = 50

@@ -1,7 +1,7 @@
 import clsx from 'clsx'
 import type { ReactNode } from 'react'
 import { Age } from '@/components/ui/time'
-import type { Milestone } from '@/lib/core/features/diagnosis/pod-timeline'
+import type { Milestone } from '@/lib/core/features/diagnosis/pod-view'
 import { formatDuration } from '@/lib/core/model/duration'
 
 /** Each step of a pod's start, timed from its creation. */

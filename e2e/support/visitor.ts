@@ -38,7 +38,7 @@ export function visitor(url: string, headers: Record<string, string>) {
     call,
     events,
     topics,
-    act: (name: string, ...input: unknown[]) => call('/', ['', ...input], { 'next-action': actionIds()[name] }),
+    act: (name: string, ...input: unknown[]) => call('/', ['', '', ...input], { 'next-action': actionIds()[name] }),
     /** A topic's first whole value as text, or '' if it is refused. */
     async topic(topic: object) {
       let text = ''

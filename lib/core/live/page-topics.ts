@@ -1,6 +1,6 @@
 import { APP_HEALTHS } from '@/lib/core/features/apps/app-health'
 import { HEALTHS } from '@/lib/core/features/pods/pod-health'
-import { POD_SORTS } from '@/lib/core/features/pods/pod-sorts'
+import { POD_SORTS } from '@/lib/core/features/pods/pod-query'
 import type { ObjectRef } from '@/lib/core/model/objects'
 import { CHANGE_STATES } from '@/lib/core/model/progress'
 import type { TopicOf } from './topics'

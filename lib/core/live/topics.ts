@@ -3,7 +3,7 @@ import { APP_HEALTHS, type AppHealth } from '@/lib/core/features/apps/app-health
 import type { AppRow } from '@/lib/core/features/apps/app-rows'
 import { type Health, HEALTHS } from '@/lib/core/features/pods/pod-health'
 import type { PodRow } from '@/lib/core/features/pods/pod-row'
-import { POD_SORTS } from '@/lib/core/features/pods/pod-sorts'
+import { POD_SORTS } from '@/lib/core/features/pods/pod-query'
 import type { Transitions } from '@/lib/core/features/pods/transitions'
 import type { ChangeRequest } from '@/lib/core/features/requests/request'
 import type { Change } from '@/lib/core/model/change'

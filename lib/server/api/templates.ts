@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { readCatalogue, toListing } from '@/lib/core/features/deploy/catalogue'
+import { readCatalogue, toListing } from '@/lib/core/features/deploy/template'
 import { engine } from '@/lib/server/engine'
 import { operation } from './operation'
 

@@ -27,7 +27,11 @@ function localCaller({ headers, cluster }: CallerRequest, bearer?: string): Call
   return contextCaller(clusters(), cluster)
 }
 
-async function teamCaller({ headers, cluster, tabUser }: CallerRequest, portal: Caller, bearer?: string): Promise<Caller> {
+async function teamCaller(
+  { headers, cluster, tabUser }: CallerRequest,
+  portal: Caller,
+  bearer?: string,
+): Promise<Caller> {
   const common = { cluster: portal.cluster, connection: portal.connection, watcher: portal }
   let caller: Caller
   if (bearer) {
@@ -39,7 +43,11 @@ async function teamCaller({ headers, cluster, tabUser }: CallerRequest, portal: 
     // Tabs share one cookie, so a tab that was opened by one person may now carry another's.
     const named = tabUser === undefined ? headers.get(TAB_USER_HEADER) : encodeURIComponent(tabUser)
     if (named && named !== encodeURIComponent(user))
-      throw new Problem(409, 'other-user', `This browser is now signed in as ${user}, so nothing was done. Reload the page.`)
+      throw new Problem(
+        409,
+        'other-user',
+        `This browser is now signed in as ${user}, so nothing was done. Reload the page.`,
+      )
     caller = { ...common, user, groups, key: digest(portal.key, user, groups), impersonate: true }
   }
   if (cluster && cluster !== portal.cluster) {

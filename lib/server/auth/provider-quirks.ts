@@ -1,7 +1,8 @@
 import type { ServerMetadata } from 'openid-client'
 
 const USUAL_SCOPES = ['profile', 'email', 'groups', 'offline_access']
-const ENTRA_HOSTS = /^(login\.microsoftonline\.(com|us)|login\.partner\.microsoftonline\.cn|sts\.windows\.net|.+\.ciamlogin\.com)$/
+const ENTRA_HOSTS =
+  /^(login\.microsoftonline\.(com|us)|login\.partner\.microsoftonline\.cn|sts\.windows\.net|.+\.ciamlogin\.com)$/
 
 /** The providers that depart from the standard in ways that their metadata does not tell. */
 function recognise({ issuer }: ServerMetadata): 'google' | 'entra' | undefined {
@@ -15,9 +16,16 @@ export function takesBasicSecret(server: ServerMetadata): boolean {
 }
 
 /** `named` is --oidc-scopes. `afresh` makes the provider ask who it is, even if it remembers. */
-export function authorizationParameters(server: ServerMetadata, named: string | undefined, afresh: boolean): Record<string, string> {
+export function authorizationParameters(
+  server: ServerMetadata,
+  named: string | undefined,
+  afresh: boolean,
+): Record<string, string> {
   const offered = server.scopes_supported ?? ['profile', 'email']
-  const scopes = new Set(['openid', ...(named?.split(/[\s,]+/).filter(Boolean) ?? USUAL_SCOPES.filter((scope) => offered.includes(scope)))])
+  const scopes = new Set([
+    'openid',
+    ...(named?.split(/[\s,]+/).filter(Boolean) ?? USUAL_SCOPES.filter((scope) => offered.includes(scope))),
+  ])
   const provider = recognise(server)
   if (provider === 'google') {
     // It refuses that scope and `prompt=login`, and gives a refresh token only with a consent.

@@ -2,8 +2,7 @@ import { type QuotaLine, quotaLines } from '@/lib/core/features/scaling/quota'
 import { type Facts, required } from '@/lib/core/model/facts'
 import { DEPLOYMENT, NAMESPACE, QUOTA } from '@/lib/core/model/kinds'
 import type { Target } from '@/lib/core/model/target'
-import { readCatalogue, toListing } from './catalogue'
-import type { Listing } from './template'
+import { type Listing, readCatalogue, toListing } from './template'
 
 export interface CatalogueView {
   /** `may` is the most that the caller can do with it in this namespace. */

@@ -11,11 +11,10 @@ import { type Check, consent, notice, type Plan, type Warning } from '@/lib/core
 import { Problem } from '@/lib/core/model/problem'
 import { redact } from '@/lib/core/model/redact'
 import { counted, listed } from '@/lib/core/model/words'
-import { findTemplate } from './catalogue'
 import { DEPLOY_ANNOTATION, withDeployNote } from './deploy-annotation'
 import type { DeployDetails } from './details'
 import { forecastDeploy } from './quota-rows'
-import type { Order, Template } from './template'
+import { findTemplate, type Order, type Template } from './template'
 import { trialPod } from './trial-pod'
 import { parseValues } from './values'
 

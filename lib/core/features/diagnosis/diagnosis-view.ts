@@ -1,7 +1,6 @@
 import { ownPods, readApp, WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
 import { podCounts, workloadRow } from '@/lib/core/features/apps/workload-row'
-import { type Happening, readEvents } from '@/lib/core/features/events/happening'
-import { madeBy } from '@/lib/core/features/events/made-by'
+import { type Happening, madeBy, readEvents } from '@/lib/core/features/events/happening'
 import { type Facts, ifReadable, isUnknown } from '@/lib/core/model/facts'
 import { POD, SERVICE } from '@/lib/core/model/kinds'
 import type { Pod, Workload } from '@/lib/core/model/objects'

@@ -1,7 +1,8 @@
 import { appIn } from '@/lib/core/features/apps/app'
 import { type Control, planControl } from '@/lib/core/features/changes/control'
 import { type FoldedEvent, foldEvents } from '@/lib/core/features/events/fold'
-import { readEvents } from '@/lib/core/features/events/happening'
+import { type Happening, readEvents } from '@/lib/core/features/events/happening'
+import { type Container, listContainers } from '@/lib/core/features/pods/containers'
 import { deletePod } from '@/lib/core/features/pods/delete-pod'
 import type { Health } from '@/lib/core/features/pods/pod-health'
 import { podRow, type PodRow } from '@/lib/core/features/pods/pod-row'
@@ -9,16 +10,49 @@ import { readOwnerChain } from '@/lib/core/model/chain'
 import { parseTime } from '@/lib/core/model/duration'
 import { type Facts, ifReadable, required } from '@/lib/core/model/facts'
 import { POD } from '@/lib/core/model/kinds'
-import { type ObjectRef, type Pod, refOf } from '@/lib/core/model/objects'
+import { findCondition, type ObjectRef, type Pod, refOf } from '@/lib/core/model/objects'
 import { parseQuantity } from '@/lib/core/model/quantity'
 import { redact } from '@/lib/core/model/redact'
 import type { Target } from '@/lib/core/model/target'
 import { formatYaml } from '@/lib/core/model/yaml'
-import type { Finding } from './finding'
+import { createdAt, type Finding } from './finding'
 import { groupFindings, warningIndex } from './findings'
 import { podSymptoms } from './pod-causes'
-import { type Container, listContainers } from '@/lib/core/features/pods/containers'
-import { type Milestone, podTimeline } from './pod-timeline'
+
+export interface Milestone {
+  title: string
+  /** Absent if it has not been reached. */
+  at?: number
+}
+
+/** The steps of a pod's start, in order, with those still to come. */
+export function podTimeline(pod: Pod, events: Happening[]): Milestone[] {
+  const reached = (type: string): number | undefined => {
+    const condition = findCondition(pod, type)
+    return condition?.status === 'True' ? parseTime(condition.lastTransitionTime) : undefined
+  }
+  const containers = listContainers(pod)
+  const main = containers.filter(({ role }) => role === 'main')
+  const starts = main.map(({ name, status }) => {
+    const { state, lastState } = status ?? {}
+    const known = [
+      events.findLast(({ reason, container }) => reason === 'Started' && container === name)?.firstAt,
+      ...[lastState?.terminated, state?.terminated, state?.running].map((run) => parseTime(run?.startedAt)),
+    ]
+    return Math.min(...known.map((at) => at || Infinity))
+  })
+  const started = Math.max(...starts)
+  const restarted = main.some(({ status }) => status?.restartCount)
+  return [
+    { title: 'Created', at: createdAt(pod) },
+    { title: 'Scheduled', at: reached('PodScheduled') },
+    ...(containers.length > main.length ? [{ title: 'Initialised', at: reached('Initialized') }] : []),
+    { title: 'Started', at: Number.isFinite(started) ? started : undefined },
+    pod.status?.phase === 'Succeeded'
+      ? { title: 'Completed', at: parseTime(findCondition(pod, 'Ready')?.lastTransitionTime) }
+      : { title: restarted && reached('Ready') ? 'Ready again' : 'Ready', at: reached('Ready') },
+  ]
+}
 
 /** In cores or bytes. */
 export interface Usage {

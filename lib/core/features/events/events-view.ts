@@ -5,8 +5,7 @@ import { HPA } from '@/lib/core/model/kinds'
 import { nameOf } from '@/lib/core/model/objects'
 import type { Target } from '@/lib/core/model/target'
 import { type FoldedEvent, foldEvents } from './fold'
-import { readEvents } from './happening'
-import { madeBy } from './made-by'
+import { madeBy, readEvents } from './happening'
 
 export const MAX_EVENTS = 100
 

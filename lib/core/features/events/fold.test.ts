@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest'
 import { foldEvents } from './fold'
-import { toHappening } from './happening'
-import { madeBy } from './made-by'
+import { madeBy, toHappening } from './happening'
 
 const workload = (kind, name) => ({ apiVersion: 'apps/v1', kind, metadata: { name } })
 const event = (name, message, rest = {}) =>

@@ -1,6 +1,5 @@
 import type { KubeObject } from '@/lib/core/model/objects'
-import type { Happening } from './happening'
-import { madeBy, podNames } from './made-by'
+import { type Happening, madeBy, podNames } from './happening'
 
 /** The latest of several events that say the same, with their total count. */
 export interface FoldedEvent extends Happening {

@@ -1,7 +1,7 @@
 import { parseTime } from '@/lib/core/model/duration'
 import type { Facts, Read } from '@/lib/core/model/facts'
 import { EVENT } from '@/lib/core/model/kinds'
-import type { KubeEvent } from '@/lib/core/model/objects'
+import type { KubeEvent, KubeObject } from '@/lib/core/model/objects'
 
 /** An Event, whichever of the two event APIs wrote it. */
 export interface Happening {
@@ -41,4 +41,25 @@ export function readEvents(facts: Facts, namespace: string, fieldSelector?: stri
   // Most times are whole seconds; within one, the order of writing decides.
   const written = read.value.toSorted((a, b) => Number(b.metadata.resourceVersion) - Number(a.metadata.resourceVersion))
   return { value: written.map(toHappening).sort((a, b) => Math.floor(b.lastAt / 1000) - Math.floor(a.lastAt / 1000)) }
+}
+
+/** What Kubernetes makes hashes and random suffixes of. With no vowels, they cannot be a word in another app's name. */
+const RANDOM = '[bcdfghjklmnpqrstvwxz2456789]'
+
+function namePrefix({ metadata }: KubeObject): string {
+  return metadata.name.replaceAll('.', String.raw`\.`)
+}
+
+/** The names that a workload gives its pods, as a pattern. */
+export function podNames(workload: KubeObject): string {
+  if (workload.kind === 'StatefulSet') return String.raw`${namePrefix(workload)}-\d+`
+  return `${namePrefix(workload)}${workload.kind === 'Deployment' ? `-${RANDOM}{6,10}` : ''}-${RANDOM}{5}`
+}
+
+/** Tells a workload's pods and ReplicaSets by name, because their events outlive them. */
+export function madeBy(workload: KubeObject): (object: { kind: string; name: string }) => boolean {
+  const pod = new RegExp(`^${podNames(workload)}$`)
+  const replicaSet = new RegExp(`^${namePrefix(workload)}-${RANDOM}{6,10}$`)
+  return ({ kind, name }) =>
+    kind === 'Pod' ? pod.test(name) : kind === 'ReplicaSet' && workload.kind === 'Deployment' && replicaSet.test(name)
 }

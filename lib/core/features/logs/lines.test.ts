@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { parseSpans, plainText, searchPattern } from './ansi'
-import { LineQueue } from './line-queue'
-import { LineSplitter } from './line-splitter'
+import { LineQueue } from './lines'
+import { LineSplitter } from './lines'
 import { LogBuffer, logText } from './log-buffer'
 import { LOG_LIMITS } from './log-wire'
 

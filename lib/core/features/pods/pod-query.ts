@@ -2,7 +2,9 @@ import { compareRows } from '@/lib/core/model/row'
 import { parseSelector, selects } from '@/lib/core/model/selector'
 import { compareText, matchesText } from '@/lib/core/model/words'
 import type { PodRow } from './pod-row'
-import type { PodSort } from './pod-sorts'
+
+export const POD_SORTS = ['namespace', 'name', 'ready', 'status', 'restarts', 'age', 'node'] as const
+export type PodSort = (typeof POD_SORTS)[number]
 
 export interface PodFilter {
   text?: string

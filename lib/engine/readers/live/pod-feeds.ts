@@ -1,7 +1,6 @@
 import type { Health } from '@/lib/core/features/pods/pod-health'
-import { type PodFilter, podMatcher, podOrder } from '@/lib/core/features/pods/pod-query'
+import { type PodFilter, podMatcher, podOrder, type PodSort } from '@/lib/core/features/pods/pod-query'
 import type { PodRow } from '@/lib/core/features/pods/pod-row'
-import type { PodSort } from '@/lib/core/features/pods/pod-sorts'
 import { TransitionHistory } from '@/lib/core/features/pods/transitions'
 import type { TopicOf, TopicValues } from '@/lib/core/live/topics'
 import type { LiveStatus } from '@/lib/core/live/wire'

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { LineQueue } from '@/lib/core/features/logs/line-queue'
-import { LineSplitter } from '@/lib/core/features/logs/line-splitter'
+import { LineQueue, LineSplitter } from '@/lib/core/features/logs/lines'
 import { logPath, type LogSource } from '@/lib/core/features/logs/log-sources'
 import { LOG_LIMITS, type WireLine } from '@/lib/core/features/logs/log-wire'
 import { isProblem } from '@/lib/core/model/problem'
