@@ -160,3 +160,35 @@ test('imports tfvars and exports Terraform, in the page and by REST', async ({ p
   )
   expect((await simulated.json()).timeline.at(-1)).toEqual({ seconds: 15, replicas: 2, reason: 'BelowMinimum' })
 })
+
+test('previews from the present readings, asks for a unit, and forgets an import whose text has changed', async ({
+  page,
+  cluster,
+}) => {
+  const { workload, card, button, box, pick } = await open(page, cluster, {
+    metrics: [utilization('cpu', 60), utilization('memory', 90)],
+  })
+  await cluster.ready(workload)
+  await expect(card).toContainText('against a target of 90%')
+  await button('Cancel').click()
+  await button('Edit').click()
+  await box('Target for memory').fill('40')
+  const time = card.getByRole('slider', { name: 'Time in the preview' })
+  await time.fill('1500')
+  await expect(time).toHaveAttribute('aria-valuetext', /Proposed 5 pods/)
+
+  await pick('CSV')
+  await box('Time and value').fill('time,load\n0,0.1\n600,0.42')
+  await expect(card.getByRole('alert')).toContainText('cores or percent')
+  await card.getByLabel('Values are in').selectOption('cores')
+  await expect(card).toContainText(/Read as 2 rows over 20 min, peak \d{3,}%/)
+
+  await button('Import').click()
+  const metadata = { annotations: { 'metric-config.pods.rps.json-path/port': '9090' } }
+  const text = box('YAML, JSON, Terraform or tfvars')
+  await text.fill(JSON.stringify(hpa('shop', 'shop', { metadata })))
+  await button('Read the text').click()
+  await expect(card.getByRole('dialog')).toContainText('metric-config.pods.rps.json-path/port. If')
+  await text.fill('kind: other')
+  await expect(button('Use this policy')).toBeHidden()
+})

@@ -124,7 +124,7 @@ export function Editor({ view, tolerance, reviewing, onPropose, onCancel }: Prop
             </div>
           )}
         </div>
-        <Preview current={opened ?? Math.max(view.replicas, 1)} proposed={previewed} />
+        <Preview view={view} current={opened ?? Math.max(view.replicas, 1)} proposed={previewed} />
       </div>
       {dialog === 'import' && (
         <ImportDialog workload={view.workload} onImport={setDraft} onClose={() => setDialog(undefined)} />

@@ -28,6 +28,7 @@ export function ImportDialog({ workload, onImport, onClose }: Props): ReactNode 
 
   async function read(file: Blob): Promise<void> {
     setBusy(true)
+    setReply({})
     try {
       checkFileSize(file.size)
       const response = await fetch(`/api/v1/autoscalers/import?${new URLSearchParams({ cluster })}`, {
@@ -54,7 +55,11 @@ export function ImportDialog({ workload, onImport, onClose }: Props): ReactNode 
             rows={8}
             wrap="off"
             value={text}
-            onChange={({ target }) => setText(target.value)}
+            readOnly={busy}
+            onChange={({ target }) => {
+              setText(target.value)
+              setReply({})
+            }}
             className="font-mono text-xs leading-5"
           />
         )}
@@ -73,6 +78,10 @@ export function ImportDialog({ workload, onImport, onClose }: Props): ReactNode 
       ))}
       {reply.autoscalers?.map((found, index) => {
         const aim = nameOf(found.spec.scaleTargetRef)
+        const dropped = (['labels', 'annotations'] as const).flatMap((part) => {
+          const keys = Object.keys(found.metadata[part] ?? {})
+          return keys.length > 0 ? `${part} ${keys.join(', ')}` : []
+        })
         return (
           <div key={index} className="flex items-center gap-3 rounded-md border px-3 py-2">
             <div className="min-w-0 flex-1 wrap-anywhere">
@@ -82,6 +91,12 @@ export function ImportDialog({ workload, onImport, onClose }: Props): ReactNode 
               {aim !== nameOf(workload) && (
                 <p className="text-xs text-muted">
                   Written for {aim}; here it would scale {nameOf(workload)}.
+                </p>
+              )}
+              {dropped.length > 0 && (
+                <p className="text-xs text-warn">
+                  Only the policy is taken. Left out: {dropped.join('; ')}. If a metrics adapter reads them, set them on
+                  the autoscaler yourself.
                 </p>
               )}
             </div>

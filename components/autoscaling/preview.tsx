@@ -3,11 +3,13 @@
 import { type ReactNode, useMemo } from 'react'
 import { Notice } from '@/components/ui/notice'
 import { Segmented } from '@/components/ui/segmented'
+import type { AutoscalerView } from '@/lib/core/features/autoscaling/autoscaling-view'
 import { type Outcome, outcomeOf, type Scenario } from '@/lib/core/features/autoscaling/compare'
 import { effectiveMetrics } from '@/lib/core/features/autoscaling/defaults'
 import { type Shape, SHAPES } from '@/lib/core/features/autoscaling/loads'
 import type { Spec } from '@/lib/core/features/autoscaling/spec'
 import { errorMessage } from '@/lib/core/model/problem'
+import { listed } from '@/lib/core/model/words'
 import { Comparison } from './comparison'
 import { CsvField } from './csv-field'
 import { PreviewChart } from './preview-chart'
@@ -30,9 +32,17 @@ function useOutcome(policy: Spec | number, scenario?: Scenario): { outcome?: Out
 }
 
 /** The same load under the policy in force, or the fixed count, and under the draft. */
-export function Preview({ current, proposed }: { current: Spec | number; proposed: Spec }): ReactNode {
-  const state = useScenario(proposed)
-  const { choices, choose, scenario, errors } = state
+export function Preview({
+  view,
+  current,
+  proposed,
+}: {
+  view: AutoscalerView
+  current: Spec | number
+  proposed: Spec
+}): ReactNode {
+  const state = useScenario(proposed, view)
+  const { choices, choose, scenario } = state
   const before = useOutcome(current, scenario).outcome
   const { outcome: after, error } = useOutcome(proposed, scenario)
   return (
@@ -41,7 +51,12 @@ export function Preview({ current, proposed }: { current: Spec | number; propose
         <h3 className="font-medium">What it would do</h3>
         <Segmented small label="Load" value={choices.shape} options={LOADS} onChange={(shape) => choose({ shape })} />
       </div>
-      {choices.shape === 'csv' && <CsvField text={choices.csv} error={errors.csv} onText={(csv) => choose({ csv })} />}
+      {choices.shape === 'csv' && <CsvField state={state} />}
+      {state.unread.length > 0 && (
+        <Notice tone="warn">
+          There is no present reading of {listed(state.unread)}, so the preview takes it as 0.
+        </Notice>
+      )}
       {error && <Notice tone="bad">{error}</Notice>}
       {scenario && before && after ? (
         <>

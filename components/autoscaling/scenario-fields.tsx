@@ -3,8 +3,7 @@
 import type { ReactNode } from 'react'
 import { Disclosure } from '@/components/ui/disclosure'
 import { Field, Input } from '@/components/ui/fields'
-import { loadKey } from '@/lib/core/features/autoscaling/compare'
-import { metricLabel, metricTargetType } from '@/lib/core/features/autoscaling/metrics'
+import { loadKey, metricLabel, metricTargetType } from '@/lib/core/features/autoscaling/metrics'
 import type { Metric } from '@/lib/core/features/autoscaling/spec'
 import { Choice } from './draft-fields'
 import type { ScenarioState, Setting } from './use-scenario'
@@ -50,7 +49,8 @@ export function ScenarioFields({ state, metrics }: { state: ScenarioState; metri
       <p className="pt-2 text-xs text-muted">
         Load is {metricLabel(metric)} summed over all pods
         {metricTargetType(metric) === 'Utilization' && ': 400% fills four pods’ requests'}.
-        {options.length > 1 && ' The other metrics stay quiet.'}
+        {options.length > 1 &&
+          ' The other metrics stay at their present readings: memory for each pod, the rest in total.'}
         {metricTargetType(metric) === 'Value' &&
           ' Here it does not fall as pods are added, so the count runs to a bound.'}
       </p>

@@ -1,9 +1,18 @@
 import { useMemo, useState } from 'react'
-import { loadKey, type Scenario, usualCapacity } from '@/lib/core/features/autoscaling/compare'
+import type { AutoscalerView } from '@/lib/core/features/autoscaling/autoscaling-view'
+import { type Scenario, usualCapacity } from '@/lib/core/features/autoscaling/compare'
 import { CONTROLLER, effectiveMetrics } from '@/lib/core/features/autoscaling/defaults'
-import { parseLoad } from '@/lib/core/features/autoscaling/load-csv'
+import { describeLoad, parseLoad, type ValueUnit } from '@/lib/core/features/autoscaling/load-csv'
+import type { TimeUnit } from '@/lib/core/features/autoscaling/load-times'
 import { recordedLoad, type Shape, shapedLoad } from '@/lib/core/features/autoscaling/loads'
-import { formatValue, metricTargetValue } from '@/lib/core/features/autoscaling/metrics'
+import {
+  formatValue,
+  loadKey,
+  metricLabel,
+  metricSource,
+  metricTargetType,
+  metricTargetValue,
+} from '@/lib/core/features/autoscaling/metrics'
 import type { Metric, Spec } from '@/lib/core/features/autoscaling/spec'
 import { errorMessage } from '@/lib/core/model/problem'
 import { parseQuantity } from '@/lib/core/model/quantity'
@@ -13,6 +22,8 @@ export type Setting = 'quiet' | 'peak' | 'capacity' | 'startup' | 'sync'
 export interface Choices {
   shape: Shape | 'csv'
   csv: string
+  timeUnit?: TimeUnit
+  valueUnit?: ValueUnit
   metricKey?: string
   typed: Partial<Record<Setting, string>>
 }
@@ -25,6 +36,10 @@ export interface ScenarioState {
   errors: Partial<Record<Setting | 'csv', string>>
   /** Absent while a setting is wrong or the CSV is missing. */
   scenario?: Scenario
+  /** How the CSV was read. */
+  reading?: string
+  /** The labels of the other metrics that have no present reading. */
+  unread: string[]
 }
 
 const RANGES: Record<Setting, [least: number, rule: string]> = {
@@ -35,29 +50,44 @@ const RANGES: Record<Setting, [least: number, rule: string]> = {
   sync: [1, 'Give seconds, 1 or more.'],
 }
 
-/** The load to try. Its defaults come from the policy as it was opened, so that an edit moves the pods and not the load. */
-export function useScenario(proposed: Spec): ScenarioState {
-  const [first] = useState(proposed)
+/** The load to try. It follows from each metric as it was first seen, so that an edit moves the pods and not the load. */
+export function useScenario(proposed: Spec, view: AutoscalerView): ScenarioState {
+  const [{ first, present, containers }] = useState({
+    first: proposed,
+    present: view.present,
+    containers: view.context.containers,
+  })
   const [choices, setChoices] = useState<Choices>({ shape: 'spike', csv: '', typed: {} })
-  const { shape, csv, metricKey, typed } = choices
+  const { shape, csv, timeUnit, valueUnit, metricKey, typed } = choices
   const metrics = effectiveMetrics(proposed)
   const chosen = metrics.find((metric) => loadKey(metric) === metricKey) ?? metrics[0]!
-  const metric = effectiveMetrics(first).find((old) => loadKey(old) === loadKey(chosen)) ?? chosen
+  const [seen, setSeen] = useState(() => effectiveMetrics(first))
+  const known = seen.find((old) => loadKey(old) === loadKey(chosen))
+  if (!known) setSeen([...seen, chosen])
+  const metric = known ?? chosen
 
   const recorded = useMemo(() => {
+    if (!csv.trim()) return {}
+    const { name, container } = metricSource(metric)
+    const measured = containers.filter((one) => !container || one.name === container)
+    const request = measured.reduce((sum, { requests }) => sum + (requests[name ?? ''] ?? NaN), 0)
+    const resource = name ? { name, isPercent: metricTargetType(metric) === 'Utilization', request } : undefined
     try {
-      return { load: csv.trim() ? recordedLoad(parseLoad(csv)) : undefined }
+      const points = parseLoad(csv, { time: timeUnit, value: name === 'cpu' ? valueUnit : undefined, resource })
+      return { load: recordedLoad(points), reading: describeLoad(points, (value) => formatValue(metric, value)) }
     } catch (error) {
       return { error: errorMessage(error) }
     }
-  }, [csv])
+  }, [containers, csv, metric, timeUnit, valueUnit])
 
   const derived = useMemo(() => {
-    const worth = (pods: number): string => formatValue(metric, pods * metricTargetValue(metric))
     const least = first.minReplicas || 1
+    const target = metricTargetValue(metric)
+    const quiet = present.totals[loadKey(metric)] ?? 0.8 * least * target
+    const peak = Math.max(Math.round(0.8 * first.maxReplicas) * target, (least + 1) * target, 1.5 * quiet)
     const texts = {
-      quiet: worth(0.8 * least),
-      peak: worth(Math.max(Math.round(0.8 * first.maxReplicas), least + 1)),
+      quiet: formatValue(metric, quiet),
+      peak: formatValue(metric, peak),
       capacity: formatValue(metric, usualCapacity(metric)),
       startup: '30',
       sync: String(CONTROLLER.syncSeconds),
@@ -71,9 +101,19 @@ export function useScenario(proposed: Spec): ScenarioState {
       podCapacity: value('capacity'),
       startupSeconds: value('startup'),
       syncPeriodSeconds: value('sync'),
+      present,
+      cpuRequests: Object.fromEntries(containers.map(({ name, requests }) => [name, requests.cpu ?? 0])),
     }
     return { texts, errors, scenario: load && wrong.length === 0 ? { metric, load, ...settings } : undefined }
-  }, [first, metric, recorded, shape, typed])
+  }, [containers, first, metric, present, recorded, shape, typed])
 
-  return { choices, choose: (changes) => setChoices({ ...choices, ...changes }), metric, ...derived }
+  const unread = metrics.filter((other) => other !== chosen && !(loadKey(other) in present.totals)).map(metricLabel)
+  return {
+    choices,
+    choose: (changes) => setChoices({ ...choices, ...changes }),
+    metric,
+    reading: recorded.reading,
+    unread,
+    ...derived,
+  }
 }

@@ -6,6 +6,8 @@ import { isRecord, pointer, pointerKeys, valueAt } from './pointer'
 
 export const RESTARTED_AT = pointer('spec', 'template', 'metadata', 'annotations', 'kubectl.kubernetes.io/restartedAt')
 
+export const LAST_APPLIED = pointer('metadata', 'annotations', 'kubectl.kubernetes.io/last-applied-configuration')
+
 export interface Field {
   path: string
   before?: unknown
@@ -14,7 +16,11 @@ export interface Field {
 
 /** Fields that no manifest in Git would hold, so no owner minds them. */
 export function isBookkeeping({ path }: Field): boolean {
-  return path === RESTARTED_AT || path.startsWith(pointer('metadata', 'annotations', 'trimtab.dev/'))
+  return (
+    path === RESTARTED_AT ||
+    path === LAST_APPLIED ||
+    path.startsWith(pointer('metadata', 'annotations', 'trimtab.dev/'))
+  )
 }
 
 /** An object as it could be created again: without status, and without what the server assigns. */

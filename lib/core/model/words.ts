@@ -22,3 +22,8 @@ export function matchesText(typed = ''): (...fields: (string | undefined)[]) => 
   const words = typed.toLowerCase().split(/\s+/).filter(Boolean)
   return (...fields) => words.every((word) => fields.some((field) => field?.toLowerCase().includes(word)))
 }
+
+/** The word of `words` that `text` spells, in any letter case. */
+export function matchWord<Word extends string>(words: readonly Word[], text: unknown): Word | undefined {
+  return words.find((word) => typeof text === 'string' && word.toLowerCase() === text.trim().toLowerCase())
+}

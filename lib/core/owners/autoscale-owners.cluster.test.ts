@@ -1,3 +1,4 @@
+import { LAST_APPLIED } from '@/lib/core/model/fields'
 import { describe, expect, it } from 'vitest'
 import { utilization } from '@/test/autoscalers'
 import { portalFor, targetOf } from '@/test/changes'
@@ -40,6 +41,7 @@ describe.concurrent('autoscale through an owner', () => {
     expect(writes(review)).toEqual([
       ['create', 'HorizontalPodAutoscaler'],
       ['patch', 'AWX', '/spec/web_manage_replicas'],
+      ['patch', 'Deployment', LAST_APPLIED],
     ])
     expect((await portal.review(autoscale(web, pinned))).reviewHash).toBe(review.reviewHash)
 
@@ -54,6 +56,29 @@ describe.concurrent('autoscale through an owner', () => {
     await portal.change(autoscale(web, null))
     expect(await hpaSpec(app)).toMatchObject({ web_manage_replicas: true, web_replicas: 3 })
     expect((await hpaSpec(web)).replicas).toBe(3)
+  })
+
+  it('AWX keeps its pods through the hand-over, and the raised count through its undo', async ({ skip }) => {
+    skip(process.env.TRIMTAB_TEST_AWX_CRD === 'awx-2.0.0.yaml', 'That CRD has no web_manage_replicas.')
+    const ns = await cluster.namespace()
+    const app = await cluster.create(awx(ns, 'awx', { spec: { web_replicas: 3 } }))
+    const web = await cluster.ready(deployment(ns, 'awx-web'), 3)
+    await eventually(async () =>
+      (await cluster.get(app)).status?.conditions.some(({ reason }) => reason === 'Successful'),
+    )
+    const change = await portal.change(autoscale(web, { minReplicas: 4, maxReplicas: 4 }))
+    // Only the end of a later run shows that the operator has let go.
+    await cluster.patch(app, { spec: { task_replicas: 2 } })
+    await cluster.ready(deployment(ns, 'awx-task'), 2)
+    const events = await cluster.list({ apiVersion: 'v1', kind: 'Event' }, ns)
+    expect(events.filter(({ message }) => /Scaled down replica set awx-web/.test(message))).toEqual([])
+
+    const undone = await portal.undo(change)
+    expect(undone.warnings).toMatchObject([
+      { code: 'count-stays', message: expect.stringContaining('4 pods; it had 3') },
+    ])
+    expect(await hpaSpec(app)).toMatchObject({ web_manage_replicas: true, web_replicas: 4 })
+    expect(await cluster.find(hpa(ns, 'awx-web'))).toBeUndefined()
   })
 
   it('refuses where the operator would fight', async () => {

@@ -15,6 +15,7 @@ import { manifestWith } from './hpa-steps'
 import { autoscale } from './intents'
 import type { WorkloadContext } from './mistakes'
 import type { Keeper } from './owner-rules'
+import { type PresentLoad, readPresentLoad } from './present-load'
 import { starterSpec } from './presets'
 import { type Autoscaler, hpaSpec, type Spec } from './spec'
 import { describeBounds, describeSpec } from './words'
@@ -49,6 +50,7 @@ export interface AutoscalerView {
   explanation?: Explanation
   events: ScalingEvent[]
   context: WorkloadContext
+  present: PresentLoad
   edit: Control
   remove?: Control
 }
@@ -87,6 +89,7 @@ function toAutoscalerView(
   const target = refOf(isRival && hpa ? hpa : workload)
   const sample = spec ? { ...spec, maxReplicas: spec.maxReplicas + 1 } : starterSpec(counts.replicas)
   const { name, namespace } = workload.metadata
+  const context = readWorkloadContext(facts, workload, hpa)
   return {
     component,
     workload: refOf(workload),
@@ -102,9 +105,10 @@ function toAutoscalerView(
       scalesToZero: keeper.scalesToZero,
       idle: keeper.idle,
     },
-    explanation: hpa && explain(hpa, counts),
+    explanation: hpa && explain(hpa, counts, context.quota),
     events: hpa ? readScalingEvents(facts, hpa) : [],
-    context: readWorkloadContext(facts, workload, hpa),
+    context,
+    present: readPresentLoad(facts, workload, context, hpa),
     edit: planControl(facts, () => autoscale.plan({ type: 'autoscale', target, spec: sample }, facts)),
     remove: spec && planControl(facts, () => autoscale.plan({ type: 'autoscale', target, spec: null }, facts)),
   }

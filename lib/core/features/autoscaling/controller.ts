@@ -1,8 +1,100 @@
-import { CONTROLLER, effectiveMetrics, effectiveRules } from './defaults'
-import { makeProposer, type Proposer } from './proposal'
-import { RateLimits } from './rate-limits'
-import type { Spec } from './spec'
-import { Stabilizer } from './stabilizer'
+import { CONTROLLER, effectiveMetrics, effectiveRules, type FullRules } from './defaults'
+import { type CpuRequests, makeProposer, type Proposer } from './proposal'
+import { type Direction, DIRECTIONS, type Spec } from './spec'
+
+interface ScaleEvent {
+  seconds: number
+  change: number
+}
+
+/** The net change over one policy's period: the sum of the events from index `first` on. */
+interface Period {
+  first: number
+  change: number
+}
+
+/** How far a spec's rate policies let the count move, given the autoscaler's own recent changes. */
+class RateLimits {
+  private readonly events: ScaleEvent[] = []
+  private readonly slots: Record<Direction, number[]> = { scaleUp: [], scaleDown: [] }
+  private readonly rules: Record<Direction, FullRules>
+  private readonly periods = new Map<number, Period>()
+
+  constructor(spec: Spec) {
+    this.rules = { scaleUp: effectiveRules(spec, 'scaleUp'), scaleDown: effectiveRules(spec, 'scaleDown') }
+    for (const { periodSeconds } of DIRECTIONS.flatMap((direction) => this.rules[direction].policies)) {
+      this.periods.set(periodSeconds, { first: 0, change: 0 })
+    }
+  }
+
+  /** The furthest count allowed now in that direction. */
+  limit(direction: Direction, now: number, replicas: number): number {
+    const { selectPolicy, policies } = this.rules[direction]
+    if (selectPolicy === 'Disabled') return replicas
+    const up = direction === 'scaleUp'
+    const limits = policies.map(({ type, value, periodSeconds }) => {
+      const base = replicas - this.changeWithin(periodSeconds, now)
+      if (type === 'Pods') return up ? base + value : base - value
+      // In this form 25 + 12% is 29 and 10 − 80% is 1, as in the controller.
+      return up ? Math.ceil(base * (1 + value / 100)) : Math.trunc(base * (1 - value / 100))
+    })
+    const chosen = up === (selectPolicy === 'Max') ? Math.max(...limits) : Math.min(...limits)
+    return up ? Math.max(chosen, replicas) : Math.min(chosen, replicas)
+  }
+
+  /**
+   * The controller overwrites an event once it is older than the longest period of its own direction, even if a
+   * policy of the other direction would still have counted it.
+   */
+  record(now: number, change: number): void {
+    const direction = change > 0 ? 'scaleUp' : 'scaleDown'
+    const longest = Math.max(...this.rules[direction].policies.map((policy) => policy.periodSeconds))
+    const slots = this.slots[direction]
+    const reused = slots.findLastIndex((index) => this.events[index]!.seconds <= now - longest)
+    if (reused >= 0) this.forget(slots[reused]!)
+    slots[reused >= 0 ? reused : slots.length] = this.events.length
+    this.events.push({ seconds: now, change })
+    for (const period of this.periods.values()) period.change += change
+  }
+
+  private forget(index: number): void {
+    const event = this.events[index]!
+    for (const period of this.periods.values()) if (period.first <= index) period.change -= event.change
+    event.change = 0
+  }
+
+  private changeWithin(seconds: number, now: number): number {
+    const period = this.periods.get(seconds)!
+    while ((this.events[period.first]?.seconds ?? Infinity) <= now - seconds) {
+      period.change -= this.events[period.first++]!.change
+    }
+    return period.change
+  }
+}
+
+/** The highest or the lowest recommendation of the last `seconds`, in constant time for each sync. */
+class Stabilizer {
+  private readonly times: number[] = []
+  private readonly counts: number[] = []
+  private first = 0
+  private end = 0
+
+  constructor(
+    private readonly seconds: number,
+    private readonly keeps: 'highest' | 'lowest',
+  ) {}
+
+  /** Records a recommendation and gives the window's extreme, which always takes this one into account. */
+  record(now: number, count: number): number {
+    const { times, counts } = this
+    const sign = this.keeps === 'highest' ? 1 : -1
+    while (this.first < this.end && times[this.first]! <= now - this.seconds) this.first++
+    while (this.first < this.end && sign * counts[this.end - 1]! <= sign * count) this.end--
+    times[this.end] = now
+    counts[this.end++] = count
+    return counts[this.first]!
+  }
+}
 
 /** Why a sync gave its count, by the name of the HPA's own condition where it has one. */
 export const REASONS = {
@@ -32,7 +124,7 @@ export interface Decision {
 }
 
 /** The total of the metric at that index of the spec, or null if reading it fails. */
-export type ReadMetric = (index: number, seconds: number) => number | null
+export type ReadMetric = (index: number, seconds: number, ready: number) => number | null
 
 /** Kubernetes' horizontal controller for one HPA, with the history that it keeps between syncs. */
 export class Controller {
@@ -48,10 +140,11 @@ export class Controller {
   constructor(
     spec: Spec,
     private readonly read: ReadMetric,
+    cpuRequests?: CpuRequests,
   ) {
     this.min = spec.minReplicas ?? 1
     this.max = spec.maxReplicas
-    this.proposers = effectiveMetrics(spec).map((metric) => makeProposer(spec, metric))
+    this.proposers = effectiveMetrics(spec).map((metric) => makeProposer(spec, metric, cpuRequests))
     this.lowest = new Stabilizer(effectiveRules(spec, 'scaleUp').stabilizationWindowSeconds, 'lowest')
     const down = spec.behavior
       ? effectiveRules(spec, 'scaleDown').stabilizationWindowSeconds
@@ -97,7 +190,7 @@ export class Controller {
     let largest = -1
     let failed = false
     for (let index = 0; index < this.proposers.length; index++) {
-      const total = this.read(index, now)
+      const total = this.read(index, now, ready)
       const proposal = total === null ? undefined : this.proposers[index]!(total, replicas, ready)
       if (proposal === undefined) failed = true
       else largest = Math.max(largest, proposal)

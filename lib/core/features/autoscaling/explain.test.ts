@@ -71,3 +71,15 @@ test('a missing request is a failure with its cure, and 0 is a pause', () => {
   })
   expect(explained(0, [cpuAt(90)], [failed]).why).toBe('Autoscaling is paused.')
 })
+
+test('under a quota it counts the pods that exist, and names the quota', () => {
+  const hpa: any = {
+    ...autoscaler({ metrics: [utilization('cpu', 50)] }),
+    status: { currentReplicas: 8, currentMetrics: [cpuAt(80)] },
+  }
+  expect(explain(hpa, { replicas: 8, ready: 5 }, { name: 'team', resource: 'pods', pods: 5 })).toMatchObject({
+    tone: 'warning',
+    why: expect.stringContaining('calls for 8 pods'),
+    holds: [{ text: 'ResourceQuota team holds only 5 of the 8 pods asked for (pods).' }],
+  })
+})

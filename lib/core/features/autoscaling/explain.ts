@@ -2,6 +2,7 @@ import { findCondition, type Hpa } from '@/lib/core/model/objects'
 import { parseQuantity } from '@/lib/core/model/quantity'
 import { effectiveMetrics, effectiveRules } from './defaults'
 import { formatValue, metricIdentity, metricLabel, metricSource, metricTargetType, metricTargetValue } from './metrics'
+import type { WorkloadContext } from './mistakes'
 import { effectiveTolerance } from './proposal'
 import { compact, hpaSpec, type Metric, type MetricTarget, SOURCES, type Spec, TARGET_FIELDS } from './spec'
 import { describeRules, pods, span } from './words'
@@ -25,19 +26,20 @@ export interface Explanation {
 }
 
 /** Readings are matched by what they measure: a status may list fewer, in another order, or blanks for failures. */
+export function currentValue(hpa: Hpa, metric: Metric): number | undefined {
+  return compact((hpa.status?.currentMetrics ?? []) as unknown as Metric[])
+    .filter((entry) => Object.hasOwn(SOURCES, entry.type) && metricSource(entry))
+    .filter((entry) => metricIdentity(entry) === metricIdentity(metric))
+    .map(
+      (entry) => (metricSource(entry) as { current?: MetricTarget }).current?.[TARGET_FIELDS[metricTargetType(metric)]],
+    )
+    .map(parseQuantity)
+    .find((reading) => reading !== undefined)
+}
+
 export function metricReadings(hpa: Hpa): Reading[] {
-  const entries = compact((hpa.status?.currentMetrics ?? []) as unknown as Metric[]).filter(
-    (entry) => Object.hasOwn(SOURCES, entry.type) && metricSource(entry),
-  )
   return effectiveMetrics(hpaSpec(hpa)).map((metric) => {
-    const value = entries
-      .filter((entry) => metricIdentity(entry) === metricIdentity(metric))
-      .map(
-        (entry) =>
-          (metricSource(entry) as { current?: MetricTarget }).current?.[TARGET_FIELDS[metricTargetType(metric)]],
-      )
-      .map(parseQuantity)
-      .find((reading) => reading !== undefined)
+    const value = currentValue(hpa, metric)
     const target = metricTargetValue(metric)
     return {
       label: metricLabel(metric),
@@ -105,7 +107,11 @@ function explainHolds(hpa: Hpa, spec: Spec): Explanation['holds'] {
 }
 
 /** `replicas` and `ready` are the workload's own: the HPA's `desiredReplicas` can be 0 while pods run. */
-export function explain(hpa: Hpa, { replicas, ready }: { replicas: number; ready: number }): Explanation {
+export function explain(
+  hpa: Hpa,
+  { replicas, ready }: { replicas: number; ready: number },
+  quota?: WorkloadContext['quota'],
+): Explanation {
   const spec = hpaSpec(hpa)
   const readings = metricReadings(hpa)
   if (replicas === 0 && spec.minReplicas !== 0) {
@@ -119,9 +125,9 @@ export function explain(hpa: Hpa, { replicas, ready }: { replicas: number; ready
 
   const high = top.ratio! > 1 + effectiveTolerance(spec, 'scaleUp')
   const low = top.ratio! < 1 - effectiveTolerance(spec, 'scaleDown')
-  // The reading was taken on the pods that ran at the last sync.
-  const measured = hpa.status?.currentReplicas || replicas
-  const wanted = high || low ? Math.ceil(top.ratio! * measured) : measured
+  // The reading was taken on the pods that ran at the last sync, which under a quota are fewer than were asked for.
+  const measured = Math.min(hpa.status?.currentReplicas || replicas, ready || replicas)
+  const wanted = high || low ? Math.ceil(top.ratio! * measured) : replicas
   const leads = readings.length > 1 ? ', the highest of the metrics,' : ''
   const against = `${top.label}${leads} is at ${top.current} against a target of ${top.target}`
   const why =
@@ -134,10 +140,21 @@ export function explain(hpa: Hpa, { replicas, ready }: { replicas: number; ready
   for (const { label } of unread) {
     holds.push({ text: `${label} has no reading, which blocks scaling down.`, advice: 'Fix or remove that metric.' })
   }
-  if (ready < replicas)
+  const starved = quota !== undefined && quota.pods < replicas && ready < replicas
+  if (starved)
+    holds.push({
+      text: `ResourceQuota ${quota.name} holds only ${quota.pods} of the ${pods(replicas)} asked for (${quota.resource}).`,
+      advice: 'Have the quota raised, or lower what each pod requests.',
+    })
+  else if (ready < replicas)
     holds.push({ text: `${ready} of ${pods(replicas)} ${ready === 1 ? 'is' : 'are'} ready so far.` })
   const capped = high && replicas >= spec.maxReplicas
   const goal = Math.min(Math.max(wanted, spec.minReplicas ?? 1), spec.maxReplicas)
   const moving = goal !== replicas || ready < replicas
-  return { tone: capped || unread.length > 0 ? 'warning' : moving ? 'progressing' : 'ok', why, holds, readings }
+  return {
+    tone: capped || starved || unread.length > 0 ? 'warning' : moving ? 'progressing' : 'ok',
+    why,
+    holds,
+    readings,
+  }
 }

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { consentFields, type IntentDefinition } from '@/lib/core/model/intent'
 import { targetSchema } from '@/lib/core/model/target'
 import { locate } from './locate'
-import { planAutoscale } from './plan-autoscale'
+import { planAutoscale, undoAutoscale } from './plan-autoscale'
 import { compact, specSchema } from './spec'
 
 const autoscaleSchema = z.strictObject({
@@ -23,4 +23,5 @@ export const autoscale = {
   schema: autoscaleSchema,
   plan: ({ target, spec, component }, facts) =>
     planAutoscale(locate(facts, target, component), compact({ spec }).spec ?? null),
+  undo: (memo, facts) => undoAutoscale(memo, facts),
 } satisfies IntentDefinition<z.infer<typeof autoscaleSchema>>

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { parseLoad } from './load-csv'
+import { describeLoad, parseLoad } from './load-csv'
 
 const POINTS = [
   { seconds: 0, value: 10 },
@@ -23,6 +23,11 @@ test.each(
     'ISO times in two zones': '2025-03-01T14:05:00Z,10\n2025-03-01T15:06:00+01:00,1250.5\n2025-03-01 14:07,30',
     'one local day': '3/1/2025 11:59 AM,10\n3/1/2025 12:00 PM,1250.5\n3/1/2025 12:01 PM,30',
     'clock times over midnight': '23:59,10\n00:00,1250.5\n0:01:00,30',
+    'minutes as m': 'Time (m),Load\n0,10\n1,1250.5\n2,30',
+    'minutes and seconds': 'Elapsed (mm:ss),Load\n00:00,10\n01:00,1250.5\n02:00,30',
+    'newest first over midnight': '00:01,30\n00:00,1250.5\n23:59,10',
+    'a date and a time column': 'Date,Time,Load\n2026-03-14,23:59,10\n2026-03-15,00:00,1250.5\n2026-03-15,00:01,30',
+    'named months': '14 Mar 2026 09:00:00,10\n"March 14, 2026 9:01 AM",1250.5\n14-Mar-26 09:02,30',
     'more columns, one of them named value': 'time,pods,value\n0,1,10\n60,2,1250.5\n120,2,30',
   }),
 )('reads %s', (_, text) => expect(parseLoad(text)).toEqual(POINTS))
@@ -48,7 +53,28 @@ test.each([
   ['0,1\n0,2', 'Line 2: This time appears twice'],
   ['t,a,b\n0,1,2\n60,1,2', 'Line 2: There are 2 columns of values'],
   ['0,1\n60,"2', 'Line 2: A quote is never closed'],
+  ['Time (1 min steps),Load\n0,1\n60,2', 'Choose what the times are in'],
+  ['00:00,1\n00:30,2', 'hours and minutes, or minutes and seconds'],
   ['0,1', 'at least two different times'],
 ])('refuses %j', (text, message) => expect(() => parseLoad(text)).toThrow(message))
 
 test('refuses a file over the limit', () => expect(() => parseLoad('0,1\n'.repeat(300_000))).toThrow('1 MiB'))
+
+const resource = { name: 'cpu', isPercent: true, request: 0.2 }
+
+test.each([
+  ['t,load\n0,420m\n60,1', {}],
+  ['t,CPU (cores)\n0,0.42\n60,1', {}],
+  ['t,millicores\n0,420\n60,1000', {}],
+  ['t,load\n0,210\n60,500', {}],
+  ['Time (1 min steps),load\n0,0.42\n60,1', { value: 'cores', time: 's' }],
+] as const)('turns %j into percent of the request', (text, answers) => {
+  const points = parseLoad(text, { resource, ...answers })
+  expect(points.map(({ value }) => value)).toEqual([210, 500])
+  expect(describeLoad(points, (value) => `${value}%`)).toBe('2 rows over 2 min, peak 500%')
+})
+
+test('asks about what could be cores, and converts nothing without a request', () => {
+  expect(() => parseLoad('0,0.4\n60,4.2', { resource })).toThrow('cores or percent')
+  expect(() => parseLoad('0,420m\n60,1', { resource: { ...resource, request: undefined } })).toThrow('no cpu request')
+})

@@ -1,14 +1,27 @@
 import Papa from 'papaparse'
-import { parseQuantity } from '@/lib/core/model/quantity'
 import { badFile, checkFileSize } from '@/lib/core/model/files'
-import { type Cell, looksLikeTime, parseSeconds } from './load-times'
-import type { Point } from './loads'
+import { parseQuantity } from '@/lib/core/model/quantity'
+import { type Cell, isDateAndClock, looksLikeTime, parseSeconds, type TimeUnit, withNumericDates } from './load-times'
+import { type Point, recordedLoad } from './loads'
+import { span } from './words'
 
 interface Row {
   line: number
   cells: string[]
 }
 
+export type ValueUnit = 'percent' | 'cores' | 'millicores'
+
+/** What the load is for, and the person's answers where the file leaves a unit open. */
+export interface LoadUnits {
+  time?: TimeUnit
+  value?: ValueUnit
+  /** Absent for a metric that is neither CPU nor memory, whose values are taken as they are. */
+  resource?: { name: string; isPercent: boolean; request?: number }
+}
+
+/** Totals this small fill a fraction of one pod as percent, and many pods as cores. */
+const LIKELY_CORES = 20
 const DELIMITERS = ['\t', ';', ',', '|', ' ']
 /** It is part of a date and time, and no sign of a table with spaces between its columns. */
 const SPACE_BEFORE_CLOCK = /(?<=\d[-/.]\d{1,4}) (?=\d\d?:\d\d)/g
@@ -68,7 +81,7 @@ function decimalMark(cells: Cell[]): ',' | '.' | undefined {
   return undefined
 }
 
-function valuesOf(cells: Cell[], delimiter: string): (number | null)[] {
+function parseValues(cells: Cell[], delimiter: string): (number | null)[] {
   const mark = decimalMark(cells)
   return cells.map(({ line, text }) => {
     if (NO_READING.test(text)) return null
@@ -83,10 +96,75 @@ function valuesOf(cells: Cell[], delimiter: string): (number | null)[] {
   })
 }
 
+/** A date and a time of day in neighbouring columns are one time. */
+function joinDates(rows: Row[], header: string[]): void {
+  const at = rows[0]!.cells.findIndex((cell, index, cells) => isDateAndClock(cell, cells[index + 1]))
+  if (at < 0) return
+  for (const cells of [header, ...rows.map((row) => row.cells)]) {
+    if (cells.length > at + 1) cells.splice(at, 2, `${cells[at]} ${cells[at + 1]}`)
+  }
+}
+
+/** Values in the unit of the metric's target: percent of one pod's request, cores or bytes. */
+function convertValues(
+  cells: Cell[],
+  values: (number | null)[],
+  header: string,
+  { value: chosen, resource }: LoadUnits,
+): (number | null)[] {
+  if (!resource) return values
+  const { name, isPercent, request } = resource
+  const words = header.replaceAll('_', ' ')
+  const size = /\b([KMGT])(i)?B?\b/.exec(words)
+  const sized = size
+    ? parseQuantity(`1${size[2] ? `${size[1]}i` : size[1]!.replace('K', 'k')}`)
+    : /\bbytes\b/i.test(words)
+      ? 1
+      : undefined
+  const cores = /milli|\bm(cpu|cores?)?\b/i.test(words) ? 0.001 : /\b(cores?|vcpus?)\b/i.test(words) ? 1 : undefined
+  const named = /%|percent|\bpct\b/i.test(words) ? 'percent' : name === 'cpu' ? cores : sized
+  const ownUnit = ({ text }: Cell): 'percent' | 1 | undefined =>
+    text.endsWith('%') ? 'percent' : /\d[a-z]{1,2}$/i.test(text) ? 1 : undefined
+  // Beside `420m`, a bare 1 is a core.
+  const unit =
+    (chosen && ({ percent: 'percent', cores: 1, millicores: 0.001 } as const)[chosen]) ??
+    named ??
+    cells.map(ownUnit).find(Boolean)
+  if (
+    !unit &&
+    name === 'cpu' &&
+    isPercent &&
+    values.some(Boolean) &&
+    values.every((value) => (value ?? 0) <= LIKELY_CORES)
+  )
+    throw badFile(cells[0]!.line, 'These values could be cores or percent. Choose what they are in.', 'valueUnit')
+  return values.map((value, index) => {
+    const { line, text } = cells[index]!
+    const from = ownUnit(cells[index]!) ?? unit
+    if (value === null || !from) return value
+    const amount = from === 'percent' ? value : value * from
+    if ((from === 'percent') === isPercent) return amount
+    if (!request)
+      throw badFile(
+        line,
+        `"${text}" is ${isPercent ? 'not ' : ''}a percentage, and the pods have no ${name} request to convert it by.`,
+      )
+    return Number((isPercent ? (100 * amount) / request : (amount * request) / 100).toPrecision(12))
+  })
+}
+
+/** How a file was read, so that a wrong unit shows at once: "20 rows over 20 min, peak 420%". */
+export function describeLoad(points: Point[], format: (value: number) => string): string {
+  const peak = points.reduce((most, { value }) => Math.max(most, value ?? 0), 0)
+  const blank = points.filter(({ value }) => value === null).length
+  const gaps = blank > 0 ? `, ${blank} with no reading` : ''
+  return `${points.length} rows over ${span(recordedLoad(points).durationSeconds)}, peak ${format(peak)}${gaps}`
+}
+
 /** A table of time and value, as a spreadsheet or a dashboard saves it, sorted and starting at second 0. */
-export function parseLoad(file: string): Point[] {
+export function parseLoad(file: string, units: LoadUnits = {}): Point[] {
   checkFileSize(file.length)
-  const text = file.normalize('NFKC').replace(/\r\n?/g, '\n')
+  const text = withNumericDates(file.normalize('NFKC').replace(/\r\n?/g, '\n'))
   const delimiter = detectDelimiter(text)
   const all = parseRows(text, delimiter)
   const firstData = all.findIndex(isData)
@@ -96,14 +174,15 @@ export function parseLoad(file: string): Point[] {
   const start = all.slice(0, firstData).findLastIndex(isHeading) + 1
   const rows = all.slice(start)
   const header = all[start - 1]?.cells ?? []
+  joinDates(rows, header)
   const width = Math.max(header.length, all[firstData]!.cells.length)
   const [time, value] = pickColumns([all[firstData]!, ...rows], header)
   const ragged = rows.find(({ cells }) => cells.length <= Math.max(time, value) || cells.slice(width).some(Boolean))
   if (ragged) throw badFile(ragged.line, FORM)
 
   const column = (index: number): Cell[] => rows.map(({ line, cells }) => ({ line, text: cells[index]! }))
-  const times = parseSeconds(column(time), header[time] ?? '')
-  const points = valuesOf(column(value), delimiter)
+  const times = parseSeconds(column(time), header[time] ?? '', units.time)
+  const points = convertValues(column(value), parseValues(column(value), delimiter), header[value] ?? '', units)
     .map((load, index) => ({ seconds: times[index]!, value: load, line: rows[index]!.line }))
     .sort((a, b) => a.seconds - b.seconds)
   const clash = points.find(

@@ -82,3 +82,8 @@ export function formatValue(metric: Metric, value: number): string {
   if (metricTargetType(metric) === 'Utilization') return `${Math.round(value)}%`
   return formatQuantity(value, isResource(metric.type) && metricName(metric) !== 'cpu' ? 'bytes' : 'count')
 }
+
+/** Metrics with the same key take a load in the same unit. */
+export function loadKey(metric: Metric): string {
+  return `${metricIdentity(metric)} ${metricTargetType(metric)}`
+}

@@ -1,7 +1,9 @@
 import { z } from 'zod'
 import { appIn } from '@/lib/core/features/apps/app'
+import { liveObject } from '@/lib/core/features/changes/undo'
 import { expectCount } from '@/lib/core/features/scaling/own-count'
-import { type Hpa, nameOf, refOf, type Workload } from '@/lib/core/model/objects'
+import type { Facts } from '@/lib/core/model/facts'
+import { type Hpa, nameOf, type ObjectRef, refOf, type Workload } from '@/lib/core/model/objects'
 import { ask, claimsOn } from '@/lib/core/model/owner'
 import {
   type Check,
@@ -13,8 +15,9 @@ import {
   type Warning,
 } from '@/lib/core/model/plan'
 import { parseInput, Problem } from '@/lib/core/model/problem'
-import { createHpa, expectAdopted, patchHpa } from './hpa-steps'
-import type { Located } from './locate'
+import { withDefaults } from './defaults'
+import { createHpa, expectAdopted, newHpa, patchHpa } from './hpa-steps'
+import { locate, type Located } from './locate'
 import { mistakesIn } from './mistakes'
 import type { AutoscaleQuestion, Keeper } from './owner-rules'
 import { hpaSpec, hpaSpecSchema, type Spec } from './spec'
@@ -119,17 +122,82 @@ export function planAutoscale(located: Located, spec: Spec | null): Plan {
   if (spec === null) {
     if (keeper) throw new Problem(409, 'owned-autoscaler', keeper.unremovable)
     const back = question && ask(facts, (owner) => owner.takeBack?.(question))
-    return { ...common, summary: `Stop autoscaling ${what}.`, ...joinRedirects(deleteHpa(hpa, workload), back ?? {}) }
+    const dip = notice('hand-over-dip', `As its operator lets go again, ${what} drops to 1 pod once.`)
+    const undo = { ...common.undo, warnings: back ? [dip] : [] }
+    return {
+      ...common,
+      undo,
+      summary: `Stop autoscaling ${what}.`,
+      ...joinRedirects(deleteHpa(hpa, workload), back ?? {}),
+    }
   }
 
   if (!keeper?.scalesToZero) parseInput(z.object({ spec: hpaSpecSchema }), { spec })
   const described = keeper && (keeper.fixed.metrics || !spec.metrics) ? describeBounds(spec) : describeSpec(spec)
   // The autoscaler comes first, so that the count is never without an owner.
   const parts = [keeper ? throughKeeper(keeper, spec) : writeHpa(located, spec)]
+  const handed = question ? handOver(question) : {}
   if (question) {
-    parts.push(handOver(question), { warnings: mistakes(question, spec, keeper) })
+    parts.push(handed, { warnings: mistakes(question, spec, keeper) })
     if (!keeper?.idle) parts.push(consequences(question.workload, spec, before))
     if (keeper && !keeper.idle) parts.push({ expect: expectWithin(workload, spec) })
   }
-  return { ...common, summary: `Autoscale ${what}: keep ${described}.`, ...joinRedirects(...parts) }
+  const plan = { ...common, summary: `Autoscale ${what}: keep ${described}.`, ...joinRedirects(...parts) }
+  if (!workload || keeper || (hpa && !handed.steps)) return plan
+  const memo: AutoscaleMemo = {
+    version: 1,
+    workload: refOf(workload),
+    hpa: refOf(hpa ?? newHpa(facts, workload, spec)),
+    before,
+    after: spec,
+    replicas: workload.spec?.replicas ?? 1,
+  }
+  return { ...plan, undo: { by: 'planner', memo } }
+}
+
+/** Stored with a change that gave a count to an autoscaler. */
+interface AutoscaleMemo {
+  version: 1
+  workload: ObjectRef
+  hpa: ObjectRef
+  /** Absent where the change made the HPA. */
+  before?: Spec
+  after: Spec
+  replicas: number
+}
+
+/** Takes the count from the autoscaler as a removal does: it stays where the load has put it. */
+export function undoAutoscale(stored: unknown, facts: Facts): Plan {
+  const memo = stored as AutoscaleMemo
+  const hpa = liveObject(facts, memo.hpa) as Hpa | undefined
+  const located = locate(facts, hpa ? memo.hpa : memo.workload)
+  if (!hpa && located.hpa)
+    throw new Problem(
+      409,
+      'object-replaced',
+      `${nameOf(located.hpa)} has since taken the place of ${nameOf(memo.hpa)}. Remove that one instead.`,
+    )
+  const removal = planAutoscale(located, null)
+  const now = located.workload?.spec?.replicas ?? memo.replicas
+  const warnings = [
+    ...(hpa && !isSame(withDefaults(hpaSpec(hpa)), withDefaults(memo.after))
+      ? [consent('changed-since', `${nameOf(hpa)} has been changed since. Undo overwrites that.`)]
+      : []),
+    ...(now === memo.replicas
+      ? []
+      : [
+          notice(
+            'count-stays',
+            `${nameOf(memo.workload)} keeps its present ${pods(now)}; it had ${memo.replicas} before. Scale it afterwards if the load allows.`,
+          ),
+        ]),
+  ]
+  if (!hpa || !memo.before) return { ...removal, warnings: [...removal.warnings, ...warnings] }
+  const back = located.workload && ask(facts, (owner) => owner.takeBack?.(located))
+  const restored = joinRedirects({
+    steps: [patchHpa(hpa, memo.before), ...(back?.steps ?? [])],
+    warnings,
+    effects: back?.effects,
+  })
+  return { ...removal, ...restored }
 }

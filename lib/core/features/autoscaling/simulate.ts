@@ -1,5 +1,6 @@
 import { Problem } from '@/lib/core/model/problem'
 import { Controller, type Decision, type ReadMetric } from './controller'
+import type { CpuRequests } from './proposal'
 import type { Spec } from './spec'
 
 export const MAX_SYNCS = 100_000
@@ -12,6 +13,7 @@ export interface Simulation {
   /** How long a new pod takes to become ready. */
   startupSeconds?: number
   read: ReadMetric
+  cpuRequests?: CpuRequests
 }
 
 /** The state just after one sync. */
@@ -28,7 +30,7 @@ export function simulate(simulation: Simulation): Moment[] {
     const message = `That is ${syncs} syncs, and the limit is ${MAX_SYNCS}. Shorten the load or lengthen the sync period.`
     throw new Problem(400, 'too-many-steps', message, { field: 'durationSeconds' })
   }
-  const controller = new Controller(spec, read)
+  const controller = new Controller(spec, read, simulation.cpuRequests)
   const starting = new StartingPods()
   let replicas = initialReplicas
   const moments: Moment[] = [{ seconds: 0, replicas, ready: replicas, reason: 'Initial', wanted: undefined }]

@@ -1,5 +1,7 @@
 import { z } from 'zod'
+import { isRecord } from '@/lib/core/model/pointer'
 import { parseQuantity } from '@/lib/core/model/quantity'
+import { matchWord } from '@/lib/core/model/words'
 
 const INT32_MAX = 2 ** 31 - 1
 export const MAX_METRICS = 100
@@ -32,11 +34,20 @@ function quantity(allows: (value: number) => boolean, rule: string): z.ZodType<s
     })
 }
 
+/** `utilization` can only mean `Utilization`. */
+function spelled(words: readonly string[], text: unknown): unknown {
+  return matchWord(words, text) ?? text
+}
+
+function word<const Word extends string>(words: readonly Word[]): z.ZodType<Word> {
+  return z.preprocess((text) => spelled(words, text), z.enum(words))
+}
+
 const name = z.string({ error: 'Give a name.' }).trim().min(1, 'Give a name.').max(253)
 const amount = quantity((value) => value > 0, 'A target must be above zero.')
 
 const targetSchema = z.strictObject({
-  type: z.enum(['Utilization', 'AverageValue', 'Value']),
+  type: word(['Utilization', 'AverageValue', 'Value']),
   averageUtilization: optional(whole(1)),
   averageValue: optional(amount),
   value: optional(amount),
@@ -49,7 +60,7 @@ const selectorSchema = z.strictObject(
       z.array(
         z.strictObject({
           key: z.string().min(1),
-          operator: z.enum(['In', 'NotIn', 'Exists', 'DoesNotExist']),
+          operator: word(['In', 'NotIn', 'Exists', 'DoesNotExist']),
           values: optional(z.array(z.string())),
         }),
       ),
@@ -112,12 +123,16 @@ const metricSchema = z
     context.addIssue({ code: 'custom', path: [key, 'target', field], message })
   })
 
+function withSpelledType(metric: unknown): unknown {
+  return isRecord(metric) ? { ...metric, type: spelled(Object.keys(SOURCES), metric.type) } : metric
+}
+
 const rulesSchema = z.strictObject({
   stabilizationWindowSeconds: optional(whole(0, 3600)),
-  selectPolicy: optional(z.enum(['Max', 'Min', 'Disabled'])),
+  selectPolicy: optional(word(['Max', 'Min', 'Disabled'])),
   policies: optional(
     z
-      .array(z.strictObject({ type: z.enum(['Pods', 'Percent']), value: whole(1), periodSeconds: whole(1, 1800) }))
+      .array(z.strictObject({ type: word(['Pods', 'Percent']), value: whole(1), periodSeconds: whole(1, 1800) }))
       .min(1, 'Give at least one policy, or leave the list out.')
       .max(MAX_POLICIES),
   ),
@@ -127,7 +142,7 @@ const rulesSchema = z.strictObject({
 const fields = {
   minReplicas: optional(whole(0)),
   maxReplicas: whole(1),
-  metrics: optional(z.array(metricSchema).max(MAX_METRICS)),
+  metrics: optional(z.array(z.preprocess(withSpelledType, metricSchema)).max(MAX_METRICS)),
   behavior: optional(z.strictObject({ scaleUp: optional(rulesSchema), scaleDown: optional(rulesSchema) })),
 }
 

@@ -19,6 +19,10 @@ export const timelineRequestSchema = z.strictObject({
         "A Utilization total is in percent of one pod's request.",
     ),
   startupSeconds: z.number().min(0).max(3600).optional().describe('How long a new pod takes to become ready.'),
+  cpuRequests: z
+    .record(z.string(), z.number().positive())
+    .optional()
+    .describe("Each container's CPU request in cores, which decides how use is rounded."),
   everySync: z.boolean().optional().describe('List every sync, and not only those that change the count.'),
 })
 

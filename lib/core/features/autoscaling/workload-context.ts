@@ -1,6 +1,7 @@
 import { podUsage, roomFor } from '@/lib/core/features/scaling/quota'
-import { type Facts, ifReadable } from '@/lib/core/model/facts'
-import { HPA } from '@/lib/core/model/kinds'
+import { type Facts, ifReadable, isUnknown } from '@/lib/core/model/facts'
+import { fromLists } from '@/lib/core/model/from-lists'
+import { HPA, QUOTA } from '@/lib/core/model/kinds'
 import type { Hpa, Workload } from '@/lib/core/model/objects'
 import { selects, toRequirements } from '@/lib/core/model/selector'
 import { findScaleTarget } from './locate'
@@ -11,7 +12,7 @@ function findRivalHpas(facts: Facts, workload: Workload, own?: Hpa): string[] {
     Boolean(a.spec?.selector) && selects(toRequirements(a.spec?.selector), b.spec?.template?.metadata?.labels)
   const hpas = ifReadable(facts.list(HPA, workload.metadata.namespace ?? '')) ?? []
   return hpas.flatMap((hpa) => {
-    const other = hpa.metadata.uid !== own?.metadata.uid && findScaleTarget(facts, hpa)
+    const other = hpa.metadata.uid !== own?.metadata.uid && findScaleTarget(fromLists(facts), hpa)
     return other && (covers(workload, other) || covers(other, workload)) ? hpa.metadata.name : []
   })
 }
@@ -22,8 +23,11 @@ function requestedResources(facts: Facts, { metadata, spec }: Workload): Workloa
   const sidecars = pod?.initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always') ?? []
   return [...(pod?.containers ?? []), ...sidecars].map((container) => {
     const usage = podUsage(facts, metadata.namespace ?? '', { spec: { containers: [container] } })
-    const requests = Object.keys(usage).flatMap((key) => /^requests\.(.+)/.exec(key)?.[1] ?? [])
-    return { name: container.name, requests }
+    const requests = Object.entries(usage).filter(([key]) => key.startsWith('requests.'))
+    return {
+      name: container.name,
+      requests: Object.fromEntries(requests.map(([key, amount]) => [key.slice('requests.'.length), amount])),
+    }
   })
 }
 
@@ -40,6 +44,7 @@ export function readWorkloadContext(facts: Facts, workload: Workload, own?: Hpa)
       return gap !== undefined && gap !== 'forbidden'
     }),
     rivals: findRivalHpas(facts, workload, own),
+    quotaUnknown: isUnknown(facts.list(QUOTA, workload.metadata.namespace ?? '')),
     quota: room && { name: room.quota, resource: room.resource, pods: room.pods + (workload.status?.replicas ?? 0) },
   }
 }

@@ -1,3 +1,4 @@
+import { Block, type Body, writeHcl } from '@/lib/core/model/hcl'
 import { stringify } from 'yaml'
 import { changedFields, isBookkeeping, writtenPath } from '@/lib/core/model/fields'
 import { nameOf } from '@/lib/core/model/objects'
@@ -9,18 +10,15 @@ import { redact } from '@/lib/core/model/redact'
 /** Maps whose keys are data, so the provider takes them as attributes. */
 const HCL_MAPS = ['labels', 'annotations', 'requests', 'limits']
 
-function hclValue(value: unknown): string {
-  return JSON.stringify(value).replace(/([$%])\{/g, '$1$1{')
-}
-
-function hclLines(values: Record<string, unknown>): string[] {
-  return Object.entries(values).flatMap(([key, value]) => {
+/** The provider's blocks are the API's objects in snake case, and a list of them is named in the singular. */
+function toBody(values: Record<string, unknown>): Body {
+  const entries = Object.entries(values).map(([key, value]) => {
     const name = key.replace(/(?<=[a-z])[A-Z]+/g, (upper) => `_${upper.toLowerCase()}`)
     const blocks = HCL_MAPS.includes(key) ? [] : [value].flat().filter(isRecord)
-    if (blocks.length === 0) return `${name} = ${hclValue(value)}`
-    const singular = Array.isArray(value) ? name.replace(/s$/, '') : name
-    return blocks.flatMap((block) => [`${singular} {`, ...hclLines(block).map((line) => `  ${line}`), '}'])
+    if (blocks.length === 0) return [name, value]
+    return [Array.isArray(value) ? name.replace(/s$/, '') : name, blocks.map((block) => new Block(toBody(block)))]
   })
+  return Object.fromEntries(entries)
 }
 
 /** What to commit, where the owner is outside the cluster. */
@@ -36,7 +34,7 @@ export function snippetFor(step: PatchStep | DeleteStep, language: Claim['langua
   const head = { apiVersion, kind, metadata: { name: metadata.name, namespace: metadata.namespace } }
   const body =
     language === 'hcl'
-      ? hclLines(redact(kind, withValues({}, values)))
+      ? [writeHcl(toBody(redact(kind, withValues({}, values)))).trimEnd()]
       : [stringify(redact(kind, withValues(head, values)), { version: '1.1' }).trimEnd()]
   return [...body, ...removed].join('\n')
 }

@@ -1,6 +1,7 @@
 import ipaddr from 'ipaddr.js'
 import { z } from 'zod'
 import { nameSchema, namespaceSchema } from '@/lib/core/model/target'
+import { matchWord } from '@/lib/core/model/words'
 
 export const SERVICE_TYPES = ['ClusterIP', 'NodePort', 'LoadBalancer'] as const
 export const ENTRY_KINDS = ['Route', 'Ingress', 'HTTPRoute'] as const
@@ -8,11 +9,6 @@ export const TERMINATIONS = ['edge', 'passthrough', 'reencrypt', 'none'] as cons
 
 export type ServiceType = (typeof SERVICE_TYPES)[number]
 export type EntryKind = (typeof ENTRY_KINDS)[number]
-
-/** The word of `words` that `text` spells, in any letter case. */
-export function matchWord<Word extends string>(words: readonly Word[], text: unknown): Word | undefined {
-  return words.find((word) => typeof text === 'string' && word.toLowerCase() === text.trim().toLowerCase())
-}
 
 export function oneOf<const Word extends string>(words: readonly Word[]): z.ZodType<Word, unknown> {
   return z.preprocess((text) => matchWord(words, text) ?? text, z.enum(words, `Choose one of ${words.join(', ')}.`))

@@ -6,8 +6,7 @@ import { nameOf, type ObjectRef, refOf } from '@/lib/core/model/objects'
 import { consent, type PatchStep, type Redirect } from '@/lib/core/model/plan'
 import { valueAt, withValues } from '@/lib/core/model/pointer'
 import { Problem } from '@/lib/core/model/problem'
-import { readKeyPair } from './certificates'
-import { inlineKey, KEY_PATH, withoutKey } from './kept-keys'
+import { inlineKey, KEY_PATH, readKeyPair, withoutKey } from './certificates'
 
 /** A patch as undo needs it. Stored with the change, so in place of a private key it names the Secret that holds it. */
 export interface PatchMemo {

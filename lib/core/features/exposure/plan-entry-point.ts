@@ -22,7 +22,7 @@ import {
   unserved,
   warnUnseen,
 } from './entry-points'
-import { fromLists } from './from-lists'
+import { fromLists } from '@/lib/core/model/from-lists'
 import { chooseGateway, listenersFor } from './gateways'
 import type { EntryKind, EntryOptions, ScopedOptions } from './inputs'
 import { absentSecret, clashes, makeEntry } from './make-entry'

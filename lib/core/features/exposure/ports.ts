@@ -2,7 +2,7 @@ import { type Facts, ifReadable } from '@/lib/core/model/facts'
 import { ENDPOINTS, SERVICE } from '@/lib/core/model/kinds'
 import type { Service } from '@/lib/core/model/objects'
 import { Problem } from '@/lib/core/model/problem'
-import { fromLists } from './from-lists'
+import { fromLists } from '@/lib/core/model/from-lists'
 import type { Backend, Port } from './traffic'
 
 type ServicePort = NonNullable<NonNullable<Service['spec']>['ports']>[number]

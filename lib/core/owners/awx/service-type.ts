@@ -1,6 +1,6 @@
 import { isMap, parseDocument } from 'yaml'
 import { RANGES_ANNOTATION, serviceReach } from '@/lib/core/features/exposure/allow-list'
-import { matchWord, SERVICE_TYPES, splitList } from '@/lib/core/features/exposure/inputs'
+import { SERVICE_TYPES, splitList } from '@/lib/core/features/exposure/inputs'
 import { allowListCheck } from '@/lib/core/features/exposure/moves'
 import type { ServiceTypeAnswer, ServiceTypeQuestion } from '@/lib/core/features/exposure/owner-rules'
 import {
@@ -15,6 +15,7 @@ import { nameOf, refOf, type Service } from '@/lib/core/model/objects'
 import { type Check, consent, type Edits, type PatchStep, type Warning } from '@/lib/core/model/plan'
 import { pointer } from '@/lib/core/model/pointer'
 import { Problem } from '@/lib/core/model/problem'
+import { matchWord } from '@/lib/core/model/words'
 import { type Awx, operatorFailure } from './resource'
 
 /** AWX has no allow-list field, but it passes on `service_annotations`, a string of YAML lines. */

@@ -2,7 +2,7 @@ import { effectiveRules } from '@/lib/core/features/autoscaling/defaults'
 import { makeMetric, metricSource } from '@/lib/core/features/autoscaling/metrics'
 import { type Autoscaler, compact, DIRECTIONS, type Metric, type Reference } from '@/lib/core/features/autoscaling/spec'
 import { isRecord } from '@/lib/core/model/pointer'
-import { Block, writeHcl } from './hcl-writer'
+import { Block, writeHcl } from '@/lib/core/model/hcl'
 import { providerTarget } from './provider-limits'
 
 const MAPS = ['labels', 'annotations', 'matchLabels']

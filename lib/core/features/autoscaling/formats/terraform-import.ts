@@ -46,7 +46,8 @@ function toSpec(type: string, block: Json, warnings: Warning[]): Json {
   const { metric, target_cpu_utilization_percentage: cpu, ...rest } = block
   const spec = toApi(rest)
   const metrics = asBlocks(metric).map((item) => toMetric(item, warnings))
-  const isV1 = !type.includes('_v2') && metrics.length === 0
+  // A metric or a behavior block makes the provider send v2, which has no such percentage.
+  const isV1 = !type.includes('_v2') && metrics.length === 0 && !spec.behavior
   if (cpu !== undefined && isV1) {
     const target = { type: 'Utilization', averageUtilization: numeric(cpu) }
     metrics.push({ type: 'Resource', resource: { name: 'cpu', target } })
@@ -60,7 +61,7 @@ function toSpec(type: string, block: Json, warnings: Warning[]): Json {
     ...spec,
     minReplicas: spec.minReplicas || 1,
     metrics: metrics.length > 0 ? metrics : undefined,
-    behavior: isV1 && !spec.behavior ? undefined : Object.fromEntries(rules),
+    behavior: isV1 ? undefined : Object.fromEntries(rules),
   }
 }
 

@@ -2,7 +2,7 @@ import { effectiveMetrics, effectiveRules } from '@/lib/core/features/autoscalin
 import { metricLabel, metricName, metricSource } from '@/lib/core/features/autoscaling/metrics'
 import { type Autoscaler, DIRECTIONS, type Metric } from '@/lib/core/features/autoscaling/spec'
 import { notice, type Warning } from '@/lib/core/model/plan'
-import { type Body, writeHcl } from './hcl-writer'
+import { type Body, writeHcl } from '@/lib/core/model/hcl'
 import { providerTarget } from './provider-limits'
 
 function toEntry(metric: Metric): Body {

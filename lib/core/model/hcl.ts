@@ -1,4 +1,4 @@
-import { isRecord } from '@/lib/core/model/pointer'
+import { isRecord } from './pointer'
 
 /** A nested block. Any other value of a body is written as an attribute. */
 export class Block {

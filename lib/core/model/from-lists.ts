@@ -1,11 +1,11 @@
-import type { Facts, Read } from '@/lib/core/model/facts'
-import type { Kind } from '@/lib/core/model/kinds'
-import type { KubeObject } from '@/lib/core/model/objects'
+import type { Facts, Read } from './facts'
+import type { Kind } from './kinds'
+import type { KubeObject } from './objects'
 
 const indexes = new WeakMap<KubeObject[], Map<string, KubeObject>>()
 
 /**
- * Facts whose `get` looks in the list of its kind, so that what all of a namespace's entry points refer to costs one
+ * Facts whose `get` looks in the list of its kind, so that what many objects refer to costs one
  * request a kind. Only a caller who may not list asks by name.
  */
 export function fromLists(facts: Facts): Facts {
