@@ -61,14 +61,14 @@ async function whoIs(caller: Caller) {
 
 const expectAdmin = async (caller: Caller) => expect((await whoIs(caller)).username).toBe('sandbox-admin')
 
-test('kube-02: a context named like an ARN keeps its name, and sends its token', async () => {
+test('a context named like an ARN keeps its name, and sends its token', async () => {
   const name = 'arn:aws:eks:eu-west-1:111122223333:cluster/demo'
   const caller = await callerFor(save(configOf(name, direct, { token })))
   expect(caller).toMatchObject({ cluster: name, defaultNamespace: namespace, key: expect.stringMatching(/^\w+$/) })
   await expectAdmin(caller)
 })
 
-test('kube-04: files are found beside the kubeconfig, not in the working folder', async () => {
+test('files are found beside the kubeconfig, not in the working folder', async () => {
   const files = { 'tls/root.pem': ca, 'tls/token': `${token}\r\n` }
   await expectAdmin(
     await callerWith({ server, 'certificate-authority': 'tls/root.pem' }, { tokenFile: './tls/token' }, files),
@@ -161,7 +161,7 @@ test('a username and password go as basic authentication', async () => {
   expect(own.requests[0].headers.authorization).toBe('Basic b3BzOnDDpDpzcw==')
 })
 
-test('spare-02: list, watch and scale all go through proxy-url', async () => {
+test('list, watch and scale all go through proxy-url', async () => {
   const tunnels: string[] = []
   const tunnel = createServer().on('connect', ({ url }, client) => {
     tunnels.push(url!)
@@ -227,7 +227,7 @@ describe('exec plugins', () => {
       .trim()
       .split('\n')
 
-  test('spare-01: two files with the same user name each get their own token', async () => {
+  test('two files with the same user name each get their own token', async () => {
     for (const name of ['east', 'west']) {
       const account = await cluster.user(namespace, [])
       expect((await whoIs(await callerFor(saveWith({ token: account.token }, name)))).username).toBe(account.username)
