@@ -50,6 +50,14 @@ const RANGES: Record<Setting, [least: number, rule: string]> = {
   sync: [1, 'Give seconds, 1 or more.'],
 }
 
+/** The metric with the target that it had when the editor first held it. */
+function useFirstSeen(metric: Metric, opened: Spec): Metric {
+  const [seen, setSeen] = useState(() => effectiveMetrics(opened))
+  const known = seen.find((old) => loadKey(old) === loadKey(metric))
+  if (!known) setSeen([...seen, metric])
+  return known ?? metric
+}
+
 /** The load to try. It follows from each metric as it was first seen, so that an edit moves the pods and not the load. */
 export function useScenario(proposed: Spec, view: AutoscalerView): ScenarioState {
   const [{ first, present, containers }] = useState({
@@ -61,10 +69,7 @@ export function useScenario(proposed: Spec, view: AutoscalerView): ScenarioState
   const { shape, csv, timeUnit, valueUnit, metricKey, typed } = choices
   const metrics = effectiveMetrics(proposed)
   const chosen = metrics.find((metric) => loadKey(metric) === metricKey) ?? metrics[0]!
-  const [seen, setSeen] = useState(() => effectiveMetrics(first))
-  const known = seen.find((old) => loadKey(old) === loadKey(chosen))
-  if (!known) setSeen([...seen, chosen])
-  const metric = known ?? chosen
+  const metric = useFirstSeen(chosen, first)
 
   const recorded = useMemo(() => {
     if (!csv.trim()) return {}

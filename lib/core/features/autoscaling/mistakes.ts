@@ -22,7 +22,7 @@ export interface WorkloadContext {
   rivals: string[]
   /** The most pods of this workload that the tightest quota holds. */
   quota?: { name: string; resource: string; pods: number }
-  /** The caller may not list quotas, so there may be one. */
+  /** The caller may not read the quotas, or something that they count. */
   quotaUnknown?: boolean
 }
 
@@ -73,7 +73,10 @@ export function quotaMistake(
   { quota, quotaUnknown }: Pick<WorkloadContext, 'quota' | 'quotaUnknown'>,
 ): Warning | false {
   if (quotaUnknown)
-    return notice('quota-unknown', `You may not read the quotas, so whether they hold ${pods(maxReplicas)} is unknown.`)
+    return notice(
+      'quota-unknown',
+      `You may not read all that a quota counts, so whether it holds ${pods(maxReplicas)} is unknown.`,
+    )
   if (!quota || quota.pods >= maxReplicas) return false
   return notice(
     'quota',

@@ -1,7 +1,7 @@
-import { podUsage, roomFor } from '@/lib/core/features/scaling/quota'
-import { type Facts, ifReadable, isUnknown } from '@/lib/core/model/facts'
+import { podUsage, QuotaLedger } from '@/lib/core/features/scaling/quota'
+import { type Facts, ifReadable } from '@/lib/core/model/facts'
 import { fromLists } from '@/lib/core/model/from-lists'
-import { HPA, QUOTA } from '@/lib/core/model/kinds'
+import { HPA } from '@/lib/core/model/kinds'
 import type { Hpa, Workload } from '@/lib/core/model/objects'
 import { selects, toRequirements } from '@/lib/core/model/selector'
 import { findScaleTarget } from './locate'
@@ -33,7 +33,8 @@ function requestedResources(facts: Facts, { metadata, spec }: Workload): Workloa
 
 export function readWorkloadContext(facts: Facts, workload: Workload, own?: Hpa): WorkloadContext {
   const template = workload.spec?.template
-  const room = template && roomFor(facts, workload.metadata.namespace ?? '', template)
+  const ledger = new QuotaLedger(facts, workload.metadata.namespace ?? '')
+  const room = template && ledger.room(workload)
   const groups = [...new Set(Object.values(METRICS_APIS))]
   return {
     containers: requestedResources(facts, workload),
@@ -44,7 +45,7 @@ export function readWorkloadContext(facts: Facts, workload: Workload, own?: Hpa)
       return gap !== undefined && gap !== 'forbidden'
     }),
     rivals: findRivalHpas(facts, workload, own),
-    quotaUnknown: isUnknown(facts.list(QUOTA, workload.metadata.namespace ?? '')),
+    quotaUnknown: ledger.unread.size > 0,
     quota: room && { name: room.quota, resource: room.resource, pods: room.pods + (workload.status?.replicas ?? 0) },
   }
 }

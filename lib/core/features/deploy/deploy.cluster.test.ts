@@ -125,6 +125,15 @@ test.concurrent.each(['Route', 'Ingress', 'HTTPRoute'])(
   },
 )
 
+test.concurrent('the review says when the quota is below an autoscaler’s maximum', async () => {
+  const ns = await limited({ pods: '5' })
+  const warnings = async (maxReplicas) => (await portal.review(deploy(ns, { replicas: 2, maxReplicas }))).warnings
+  expect(await warnings(5)).toEqual([])
+  expect(await warnings(8)).toMatchObject([
+    { code: 'quota', message: expect.stringContaining('holds 5 pods, fewer than the maximum of 8') },
+  ])
+})
+
 test.concurrent('the review says what the quota and admission will refuse later', async () => {
   const ns = await limited({ pods: '2', 'requests.memory': '1Gi' })
   expect((await portal.review(deploy(ns, { replicas: 3 }))).warnings[0]!.message).toContain(

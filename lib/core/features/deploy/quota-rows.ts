@@ -1,4 +1,5 @@
 import { WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
+import { quotaMistake } from '@/lib/core/features/autoscaling/mistakes'
 import { quotaUnknown, quotaUnstated } from '@/lib/core/features/scaling/forecast'
 import {
   addUsage,
@@ -13,8 +14,9 @@ import {
   type Usage,
 } from '@/lib/core/features/scaling/quota'
 import type { Facts } from '@/lib/core/model/facts'
-import { isKind, kindOf, SERVICE, VOLUME_CLAIM } from '@/lib/core/model/kinds'
+import { HPA, isKind, kindOf, SERVICE, VOLUME_CLAIM } from '@/lib/core/model/kinds'
 import {
+  type Hpa,
   type KubeObject,
   nameOf,
   type Quota,
@@ -52,6 +54,19 @@ function usageUnder(facts: Facts, quota: Quota, object: KubeObject, unread: Unre
   return addUsage(ownUsage(facts, object), timesUsage(each, spec.replicas ?? 1))
 }
 
+/** An autoscaler that fits at first may still be unable to reach its maximum. */
+function warnMaximums(facts: Facts, namespace: string, objects: KubeObject[]): Warning[] {
+  const workloads = objects.filter((object) => workloadSpec(object)?.template) as Workload[]
+  return (objects.filter((object) => isKind(object, HPA)) as Hpa[]).flatMap(({ spec }) => {
+    const scaled = spec && workloads.find((workload) => nameOf(workload) === nameOf(spec.scaleTargetRef))
+    if (!scaled) return []
+    const ledger = new QuotaLedger(facts, namespace)
+    for (const other of workloads) if (other !== scaled) ledger.take(other, other.spec?.replicas ?? 1)
+    const room = ledger.room(scaled)
+    return quotaMistake(spec.maxReplicas, { quota: room && { ...room, name: room.quota } }) || []
+  })
+}
+
 /** The namespace's quotas before and after these objects are made. A dry run cannot tell this for their pods. */
 export function forecastDeploy(
   facts: Facts,
@@ -77,5 +92,13 @@ export function forecastDeploy(
       return missing.length > 0 ? quotaUnstated(nameOf(object), quota.metadata.name, missing) : []
     }),
   )
-  return { rows, warnings: [...warnings, ...unstated, ...(unread.size > 0 ? [quotaUnknown(namespace, unread)] : [])] }
+  return {
+    rows,
+    warnings: [
+      ...warnings,
+      ...unstated,
+      ...(warnings.length + unstated.length === 0 ? warnMaximums(facts, namespace, objects) : []),
+      ...(unread.size > 0 ? [quotaUnknown(namespace, unread)] : []),
+    ],
+  }
 }

@@ -1,5 +1,6 @@
 import { prepare } from '@/lib/core/features/changes/prepare'
 import { readFacts } from '@/lib/engine/readers/kube/read-facts'
+import { BUILT_IN } from '@/'
 import { exposureView } from './exposure-view'
 import { planEntryPoint } from './plan-entry-point'
 import { describe, expect, it } from 'vitest'
@@ -138,7 +139,7 @@ describe.concurrent('entry-point', () => {
     const target = targetOf(await cluster.create(ingress(ns, 'shop')))
     const count = async (work) => {
       const requests = new Map()
-      await readFacts(portal.caller, work, requests)
+      await readFacts(BUILT_IN, portal.caller, work, requests)
       return requests.size
     }
     const counts = async () => [
