@@ -1,11 +1,11 @@
 import { prepare } from '@/lib/core/features/changes/prepare'
 import { readFacts } from '@/lib/engine/readers/kube/read-facts'
-import { BUILT_IN } from '@/'
 import { exposureView } from './exposure-view'
 import { planEntryPoint } from './plan-entry-point'
 import { describe, expect, it } from 'vitest'
 import { intentSchema } from '@/lib/core/registry'
 import { portalFor, targetOf } from '@/test/changes'
+import { factsOf } from '@/test/listed-facts'
 import { connect, deployment, eventually, HTTP_ROUTE, manifest, ROUTE, SECRET, service } from '@/test/cluster'
 import {
   CERTIFICATE,
@@ -137,9 +137,10 @@ describe.concurrent('entry-point', () => {
         ]),
       )
     const target = targetOf(await cluster.create(ingress(ns, 'shop')))
+    const { owners, templates } = factsOf([])
     const count = async (work) => {
       const requests = new Map()
-      await readFacts(BUILT_IN, portal.caller, work, requests)
+      await readFacts({ owners, templates }, portal.caller, work, { cache: requests })
       return requests.size
     }
     const counts = async () => [
