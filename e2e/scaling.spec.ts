@@ -190,7 +190,7 @@ test('an app is stopped, started and restarted from its page', async ({ page, cl
   await expect(rowsOf(page, 'Changes')).toHaveText([/Restart/, /Start/, /Stop/])
 })
 
-test('several apps stop in one review, each with its result', async ({ page, cluster }) => {
+test('several apps stop as one change', async ({ page, cluster }) => {
   const ns = await cluster.namespace()
   for (const [name, replicas] of [
     ['a', 1],
@@ -204,8 +204,9 @@ test('several apps stop in one review, each with its result', async ({ page, clu
   const dialog = page.getByRole('dialog', { name: 'Stop 3 apps' })
   await expect(dialog.getByText('Dry run passed')).toHaveCount(2)
   await dialog.getByRole('button', { name: 'Apply' }).click()
-  await expect(dialog.getByRole('listitem')).toHaveText([/a in.*Done/, /b in.*Done/, /Skipped/])
-  await dialog.getByRole('button', { name: 'Done' }).click()
+  await expect(dialog.getByRole('list', { name: 'Skipped' })).toContainText('idle')
+  await expect(dialog.getByRole('status', { name: 'Change' })).toContainText(/Done.*Stop 2 apps/)
+  await page.keyboard.press('Escape')
   await expect(rowsOf(page, 'Apps', 'Stopped')).toHaveCount(3)
 })
 

@@ -20,7 +20,7 @@ afterAll(() => engines.forEach((one) => one.close()))
 /** One engine for each state folder. */
 function sharedEngine() {
   const { stateDir } = settings()
-  if (!engines.has(stateDir)) engines.set(stateDir, createEngine(partsFromSettings()))
+  if (!engines.has(stateDir)) engines.set(stateDir, createEngine({ ...partsFromSettings(), connect: undefined }))
   return engines.get(stateDir)!
 }
 

@@ -17,6 +17,8 @@ export interface Seen {
   query: URLSearchParams
   headers: IncomingHttpHeaders
   body: string
+  /** The server's own answer, once it has come. */
+  status?: number
 }
 
 /** A RegExp is tried on "METHOD /path?query". */
@@ -72,12 +74,13 @@ export async function startProxy(
     const body = Buffer.concat(await incoming.toArray())
     const { method = 'GET', url = '', headers } = incoming
     const { pathname: path, searchParams: query } = new URL(url, 'https://proxy')
-    const seen = { method, url, path, query, headers, body: body.toString() }
+    const seen: Seen = { method, url, path, query, headers, body: body.toString() }
     requests.push(seen)
     const forward = (loseReply = false) => {
       const { host: _, ...passed } = incoming.headersDistinct
       const target = { agent, method, path: url.slice(prefix.length), headers: passed }
       const outgoing = https.request(context.cluster.server, target, (reply) => {
+        seen.status = reply.statusCode
         reply.on('error', () => response.destroy())
         if (loseReply) return void reply.resume().on('end', () => response.destroy())
         response.writeHead(reply.statusCode!, reply.rawHeaders).write('', 'latin1')

@@ -87,7 +87,9 @@ export function ReviewForm({ proposal, id, onCancel, onApplied, onReview, childr
         </Button>
         {review && !idle && !request && (
           <span className="ml-auto text-xs text-muted">
-            {review.undoable ? 'You can undo this.' : `No undo. ${review.whyNotUndoable}`}
+            {review.undoable
+              ? `You can undo ${review.warnings.some(({ code }) => code === 'partly-undoable') ? 'part of ' : ''}this.`
+              : `No undo. ${review.whyNotUndoable}`}
           </span>
         )}
       </div>

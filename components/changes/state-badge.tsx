@@ -1,5 +1,7 @@
 import {
+  Ban,
   Check,
+  Clock,
   CircleAlert,
   CircleSlash,
   LoaderCircle,
@@ -15,6 +17,8 @@ import { type ChangeState, isUnderWay } from '@/lib/core/model/progress'
 import { capitalised } from '@/lib/core/model/words'
 
 const LOOKS: Record<ChangeState, { tone: Tone; icon: LucideIcon }> = {
+  scheduled: { tone: 'neutral', icon: Clock },
+  cancelled: { tone: 'neutral', icon: Ban },
   applying: { tone: 'accent', icon: LoaderCircle },
   converging: { tone: 'accent', icon: LoaderCircle },
   done: { tone: 'ok', icon: Check },

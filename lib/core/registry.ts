@@ -24,7 +24,7 @@ import { restart } from '@/lib/core/features/scaling/restart'
 import { scalingView } from '@/lib/core/features/scaling/scaling-view'
 import { HTTP_ROUTE, INGRESS, ROUTE } from '@/lib/core/model/entry-kinds'
 import type { Facts } from '@/lib/core/model/facts'
-import { consentFields, type IntentDefinition } from '@/lib/core/model/intent'
+import { commonFields, consentFields, type IntentDefinition } from '@/lib/core/model/intent'
 import { ENDPOINTS, EVENT, HPA, type Kind, POD, QUOTA, SERVICE } from '@/lib/core/model/kinds'
 import { appKinds, type Owner } from '@/lib/core/model/owner'
 import type { Target } from '@/lib/core/model/target'
@@ -91,26 +91,59 @@ const DEFINITIONS = {
 /** Undo has no definition of its own: it is planned from the record of the change that it takes back. */
 const undoSchema = z.strictObject({ type: z.literal('undo'), change: z.string().trim().max(100), ...consentFields })
 
-type Schema = (typeof DEFINITIONS)[keyof typeof DEFINITIONS]['schema']
+type Plain = (typeof DEFINITIONS)[keyof typeof DEFINITIONS]['schema'] | typeof undoSchema
+
+const MAX_SET = 200
+const PLAIN = [undoSchema, ...Object.values(DEFINITIONS).map(({ schema }) => schema)] as [Plain, ...Plain[]]
+
+function typeRule(...more: string[]): { error: string } {
+  return {
+    error: `An intent is an object whose type is one of: ${[...Object.keys(DEFINITIONS), 'undo', ...more].join(', ')}.`,
+  }
+}
+
+const setSchema = z.strictObject({
+  type: z.literal('set'),
+  name: z.string('Give the set a name.').trim().min(1, 'Give the set a name.').max(100),
+  intents: z
+    .array(z.discriminatedUnion('type', PLAIN, typeRule()))
+    .min(1, 'A set holds at least one intent.')
+    .max(MAX_SET, `A set holds at most ${MAX_SET} intents.`),
+  ...consentFields,
+})
+
+type Common = z.input<z.ZodObject<typeof commonFields>>
+export type Intent = z.output<Plain | typeof setSchema> & Common
+/** An intent as a page writes it, before defaults. */
+export type IntentInput = z.input<Plain | typeof setSchema> & Common
+export type PlannedIntent = Exclude<z.output<Plain>, { type: 'undo' }>
+
+const [FIRST, ...OTHERS] = [...PLAIN, setSchema].map((schema) => (schema as z.ZodObject).safeExtend(commonFields))
 
 export const intentSchema = z.discriminatedUnion(
   'type',
-  [undoSchema, ...(Object.values(DEFINITIONS).map(({ schema }) => schema) as Schema[])],
-  { error: `An intent is an object whose type is one of: ${[...Object.keys(DEFINITIONS), 'undo'].join(', ')}.` },
-)
-
-export type Intent = z.output<typeof intentSchema>
-/** An intent as a page writes it, before defaults. */
-export type IntentInput = z.input<typeof intentSchema>
-export type PlannedIntent = Exclude<Intent, { type: 'undo' }>
+  [FIRST!, ...OTHERS],
+  typeRule('set'),
+) as z.ZodType as z.ZodType<Intent, IntentInput>
 
 export function findIntent(type: PlannedIntent['type']): IntentDefinition<PlannedIntent> {
   return DEFINITIONS[type] as IntentDefinition<PlannedIntent>
 }
 
+function mapPlanned(intent: Intent, map: (planned: PlannedIntent) => PlannedIntent | undefined): Intent {
+  if (intent.type === 'set')
+    return { ...intent, intents: intent.intents.map((part) => (part.type !== 'undo' && map(part)) || part) }
+  return (intent.type !== 'undo' && map(intent)) || intent
+}
+
 /** The intent as others may see it. */
 export function redactIntent(intent: Intent): Intent {
-  return intent.type === 'undo' ? intent : (findIntent(intent.type).redact?.(intent) ?? intent)
+  return mapPlanned(intent, (planned) => findIntent(planned.type).redact?.(planned))
+}
+
+/** The intent with what must not differ when the same change is finished later. */
+export function pinDefaults(intent: Intent, now: number): Intent {
+  return mapPlanned(intent, (planned) => findIntent(planned.type).pinDefaults?.(planned, now))
 }
 
 /** What pages show of one target. The server reads each as the caller, and keeps it live. */

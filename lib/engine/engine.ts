@@ -12,6 +12,7 @@ import type { Consent } from '@/lib/core/model/review'
 import { type Intent, OWNERS, TEMPLATES } from '@/lib/core/registry'
 import { applyIntent, finishChange, reviewFinish } from '@/lib/engine/changes/apply'
 import { type ChangeList, listChanges, openChange, removeOldChanges } from '@/lib/engine/changes/history'
+import { awaitChange, cancelChange, rescheduleChange, revertDue, startDue } from '@/lib/engine/changes/later'
 import { type Reviewed, reviewIntent } from '@/lib/engine/changes/review'
 import { type Knowledge, readFacts } from '@/lib/engine/readers/kube/read-facts'
 import type { Grant } from '@/lib/engine/readers/live/feed'
@@ -39,6 +40,8 @@ export interface EngineParts {
   writers?: Record<string, Writer>
   /** Who follows each cluster's changes from the start. Any other cluster's are taken up when someone first uses it. */
   watchers?: Caller[]
+  /** Reaches a cluster that has no watcher yet, when a change waits there. */
+  connect?(cluster: string): Caller
   clock?: Clock
   readOnly?: boolean
 }
@@ -54,6 +57,10 @@ export interface Engine {
   /** An intent may carry its consent itself. */
   apply(caller: Caller, subject: Subject, consent?: Consent): Promise<Change>
   getChange(caller: Caller, id: string): Promise<ChangeRecord>
+  /** Resolves once the change has ended, or else after `ms`. */
+  awaitChange(caller: Caller, id: string, ms: number, signal?: AbortSignal): Promise<Change>
+  cancelChange(caller: Caller, id: string): Promise<Change>
+  rescheduleChange(caller: Caller, id: string, times: Pick<Change, 'at' | 'revertAt'>): Promise<Change>
   listChanges(caller: Caller, wanted?: (change: ChangeRecord) => boolean): Promise<ChangeList>
   makeRequest(caller: Caller, intent: Intent, reason: string): Promise<ChangeRequest>
   listRequests(caller: Caller, filter: { namespace?: string }): ReturnType<typeof listRequests>
@@ -72,7 +79,17 @@ export function createEngine(parts: EngineParts): Engine {
   const changes = new Records(stores.changes, { schema: changeRecordSchema, migrations: CHANGE_MIGRATIONS })
   const requests = new Records(stores.requests, { schema: requestRecordSchema })
   const writers = { kube: kubeWriter, ...parts.writers }
-  const reconciler = new Reconciler({ changes, known, writers, clock })
+  const reconciler: Reconciler = new Reconciler({
+    changes,
+    known,
+    writers,
+    clock,
+    connect: parts.connect,
+    due: readOnly
+      ? undefined
+      : (what, record, version, home) =>
+          what === 'start' ? startDue(context, record, version, home) : revertDue(context, record, home),
+  })
   const context: EngineContext = { changes, requests, reconciler, writers, known, sealer, clock, readOnly }
 
   async function prune(now: number): Promise<void> {
@@ -103,6 +120,9 @@ export function createEngine(parts: EngineParts): Engine {
     },
     apply: async (caller, subject, consent = {}) => publicChange(await apply(caller, subject, consent)),
     getChange: async (caller, id) => (await openChange(context, caller, id)).record,
+    awaitChange: (...given) => awaitChange(context, ...given).then(publicChange),
+    cancelChange: (...given) => cancelChange(context, ...given).then(publicChange),
+    rescheduleChange: (...given) => rescheduleChange(context, ...given).then(publicChange),
     listChanges: (caller, wanted) => listChanges(context, caller, wanted),
     makeRequest: (caller, intent, reason) => makeRequest(context, caller, intent, reason),
     listRequests: (caller, filter) => listRequests(context, caller, filter),

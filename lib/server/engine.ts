@@ -1,7 +1,8 @@
 import { OWNERS, TEMPLATES } from '@/lib/core/registry'
 import { createEngine, type Engine, type EngineParts } from '@/lib/engine/engine'
 import { ownTemplates } from '@/lib/engine/readers/files/template-folder'
-import { portalCaller } from '@/lib/engine/readers/kube/context-caller'
+import { clusters } from '@/lib/engine/readers/kube/clusters'
+import { contextCaller, portalCaller } from '@/lib/engine/readers/kube/context-caller'
 import { settings } from '@/lib/engine/runtime/settings'
 import { singleton } from '@/lib/engine/runtime/singleton'
 import { seal, unseal } from '@/lib/engine/store/seal'
@@ -22,6 +23,7 @@ export function partsFromSettings(): EngineParts {
     }),
     // Locally a cluster is not contacted until someone opens it.
     watchers: portal ? [portal] : [],
+    connect: portal ? undefined : (cluster) => contextCaller(clusters(), cluster),
     readOnly: settings().readOnly,
   }
 }

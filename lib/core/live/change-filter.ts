@@ -1,5 +1,6 @@
-import { valueAt } from '@/lib/core/model/pointer'
+import { dequal } from 'dequal'
 import type { Change } from '@/lib/core/model/change'
+import { valueAt } from '@/lib/core/model/pointer'
 import { matchesText } from '@/lib/core/model/words'
 import type { TopicOf } from './topics'
 
@@ -24,8 +25,12 @@ export function changeMatcher({ namespace, id, app, state, text }: ChangeFilter)
   const hasText = matchesText(text)
   return (change) =>
     (!id || change.id === id) &&
-    (!namespace || change.namespace === namespace) &&
+    (!namespace ||
+      change.namespace === namespace ||
+      Boolean(change.apps?.some((one) => one.namespace === namespace))) &&
     (!state || change.state === state) &&
-    (!app || concernsApp(change, app)) &&
+    (!app ||
+      (change.apps?.some((one) => dequal([one.namespace, one.kind, one.name], [namespace, app.kind, app.name])) ??
+        concernsApp(change, app))) &&
     hasText(change.summary, change.user, change.requestedBy, change.reason, change.namespace, change.intent.type)
 }

@@ -22,13 +22,18 @@ export const changeSchema = reviewSchema.omit({ denied: true, details: true }).e
   finishedBy: z.string().optional(),
   createdAt: z.iso.datetime(),
   updatedAt: z.iso.datetime(),
+  at: z.iso.datetime().optional().describe('When it is, or was, due.'),
+  revertAt: z.iso.datetime().optional().describe('When it will be undone.'),
   intent: z.looseObject({ type: z.string() }),
   subject: refSchema,
   app: refSchema.describe('The app that the subject belongs to.'),
+  apps: z.array(refSchema).optional().describe('Of a set: every app that it changes.'),
   steps: z.array(changeStepSchema),
 })
 
 const recordStepSchema = changeStepSchema.extend({
+  /** In a set: its place in `parts`. */
+  part: z.number().optional(),
   /** The writer that takes it. Default: Kubernetes. */
   writer: z.string().optional(),
   /** For a wait: what it waits for, and since when. */
@@ -48,12 +53,24 @@ const runnerSchema = z.object({ host: z.string(), pid: z.number(), id: z.string(
 
 export type Runner = z.infer<typeof runnerSchema>
 
+const partSchema = changeSchema.pick({ summary: true, subject: true, warnings: true }).extend({
+  intent: z.object({ type: z.string() }),
+  expect: z.array(z.custom<Check>((value) => typeof value === 'object')),
+  undo: z.custom<Undo>((value) => typeof value === 'object'),
+})
+
+/** What a set keeps of each of its intents, so that each is undone by its own rule. */
+export type Part = z.infer<typeof partSchema>
+
 /** A change as it is stored. */
 export const changeRecordSchema = changeSchema.extend({
   format: z.literal(CHANGE_FORMAT),
   steps: z.array(recordStepSchema),
   expect: z.array(z.custom<Check>((value) => typeof value === 'object')),
   undo: z.custom<Undo>((value) => typeof value === 'object'),
+  parts: z.array(partSchema).optional(),
+  /** Sealed. The right to start it at `at`, and to undo it at `revertAt`. */
+  delegation: z.string().optional(),
   /** The whole intent, where it holds secrets, until the last step is written. */
   sealedIntent: z.string().optional(),
   /** The process that applies or follows it. While it applies, `beat` is when it last showed life. */

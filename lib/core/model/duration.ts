@@ -32,3 +32,13 @@ export function formatAge(since: number | undefined, now: number): string {
 export function parseTime(timestamp: string | null | undefined): number | undefined {
   return timestamp ? Date.parse(timestamp) : undefined
 }
+
+const TYPED_UNITS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 }
+
+/** The milliseconds in `90s`, `2h`, `3d` or `1h 30m`; undefined for anything else. */
+export function parseDuration(typed: string): number | undefined {
+  const text = typed.toLowerCase().replaceAll(/\s+(?!\d)|(?<!\d)\s+/g, '')
+  if (!/^(\d+(\.\d+)?[smhdw])+$/.test(text)) return undefined
+  const parts = [...text.matchAll(/([\d.]+)(\w)/g)]
+  return Math.round(parts.reduce((sum, [, count, unit]) => sum + Number(count) * TYPED_UNITS[unit!]!, 0))
+}

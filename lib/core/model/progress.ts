@@ -1,4 +1,5 @@
 export const CHANGE_STATES = [
+  'scheduled',
   'applying',
   'converging',
   'done',
@@ -7,6 +8,7 @@ export const CHANGE_STATES = [
   'superseded',
   'failed',
   'interrupted',
+  'cancelled',
 ] as const
 
 export type ChangeState = (typeof CHANGE_STATES)[number]
@@ -31,4 +33,9 @@ export function canFinish({ state }: Pick<Progress, 'state'>): boolean {
 
 export function canUndo(change: Progress): boolean {
   return change.undoable && change.state !== 'applying' && hasWritten(change)
+}
+
+/** A blocked change has not ended: it is still followed, and may yet go through. */
+export function hasEnded({ state }: Pick<Progress, 'state'>): boolean {
+  return !isUnderWay({ state }) && state !== 'scheduled' && state !== 'blocked'
 }

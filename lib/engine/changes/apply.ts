@@ -1,12 +1,15 @@
+import { prepare } from '@/lib/core/features/changes/prepare'
+import { readTiming, type Timing } from '@/lib/core/features/changes/timing'
 import { CHANGE_FORMAT, type ChangeRecord, type RecordStep } from '@/lib/core/model/change'
 import { nameOf, refOf } from '@/lib/core/model/objects'
 import type { Plan } from '@/lib/core/model/plan'
 import { Problem } from '@/lib/core/model/problem'
 import { canFinish } from '@/lib/core/model/progress'
-import type { Consent } from '@/lib/core/model/review'
-import { findIntent, type Intent } from '@/lib/core/registry'
+import type { Consent, Review } from '@/lib/core/model/review'
+import { type Intent, pinDefaults } from '@/lib/core/registry'
 import { type Caller, watcherFor } from '@/lib/engine/caller'
 import { checkWritable, type EngineContext, openIntent, sealIntent } from '@/lib/engine/context'
+import { checkDelegable, delegate } from '@/lib/engine/delegation'
 import type { Order } from '@/lib/engine/reconciler/reconciler'
 import { newRecordId } from '@/lib/engine/store/records'
 import { writerFor } from '@/lib/engine/writers/writer'
@@ -16,43 +19,74 @@ import { checkConsent, type Reviewed, reviewIntent, reviewPlan } from './review'
 /** What an approved request adds. A given `id` can be recorded only once, on any replica. */
 export type Origin = Partial<Pick<ChangeRecord, 'id' | 'requestedBy' | 'reason'> & Pick<Order, 'recorded'>>
 
-/** The intent with what must not differ when the same change is finished later. */
-export function pinDefaults(intent: Intent, now: number): Intent {
-  return intent.type === 'undo' ? intent : (findIntent(intent.type).pinDefaults?.(intent, now) ?? intent)
+type ReviewedFields = Omit<Review, 'denied' | 'details' | 'steps'> &
+  Pick<ChangeRecord, 'namespace' | 'subject' | 'app' | 'apps' | 'parts' | 'steps' | 'expect' | 'undo'>
+
+/** The parts of a record that come from a review. */
+export function reviewedFields({ review: { denied, details, ...shown }, prepared }: Reviewed): ReviewedFields {
+  const { app, apps, parts, expect, undo, recordSteps: steps } = prepared
+  const subject = refOf(prepared.subject)
+  return { ...shown, namespace: subject.namespace, subject, app, apps, parts, steps, expect, undo }
+}
+
+export async function newRecord(
+  context: EngineContext,
+  caller: Caller,
+  intent: Intent,
+  fields: ReviewedFields,
+): Promise<ChangeRecord> {
+  const plannedAt = context.clock.now()
+  const createdAt = new Date(plannedAt).toISOString()
+  return {
+    format: CHANGE_FORMAT,
+    id: newRecordId(),
+    state: 'applying',
+    cluster: caller.cluster,
+    user: caller.user,
+    reason: intent.reason || undefined,
+    createdAt,
+    updatedAt: createdAt,
+    plannedAt,
+    ...(await sealIntent(context, intent)),
+    ...fields,
+  }
+}
+
+/** The fields that make a record wait or revert, in the caller's name. */
+export async function timedFields(
+  context: EngineContext,
+  caller: Caller,
+  id: string,
+  intent: Intent,
+  { at, revertAt }: Timing,
+): Promise<Partial<ChangeRecord>> {
+  if (!at && !revertAt) return {}
+  await checkDelegable(caller)
+  const stamp = (time?: number): string | undefined => (time ? new Date(time).toISOString() : undefined)
+  // A revert needs only the consent, so secret values do not outlive the write.
+  const delegation = await delegate(context, caller, id, at ? intent : { accept: intent.accept })
+  return { ...(at && { state: 'scheduled', at: stamp(at) }), revertAt: stamp(revertAt), delegation }
 }
 
 /** Records a reviewed intent, and hands it to the reconciler. */
 export async function beginChange(
   context: EngineContext,
   caller: Caller,
-  { reviewHash, ...intent }: Intent,
-  { review: { denied, details, ...shown }, prepared }: Reviewed,
+  given: Intent,
+  reviewed: Reviewed,
   { recorded, ...origin }: Origin = {},
 ): Promise<ChangeRecord> {
-  const subject = refOf(prepared.subject)
-  const plannedAt = context.clock.now()
-  const createdAt = new Date(plannedAt).toISOString()
-  const record: ChangeRecord = {
-    format: CHANGE_FORMAT,
-    id: newRecordId(),
-    ...origin,
-    state: 'applying',
-    cluster: caller.cluster,
-    namespace: subject.namespace,
-    user: caller.user,
-    createdAt,
-    updatedAt: createdAt,
-    plannedAt,
-    ...(await sealIntent(context, intent as Intent)),
-    subject,
-    app: prepared.app,
-    ...shown,
-    steps: prepared.recordSteps,
-    expect: prepared.expect,
-    undo: prepared.undo,
+  const intent = { ...given }
+  delete intent.reviewHash
+  const plain = { ...(await newRecord(context, caller, intent, reviewedFields(reviewed))), ...origin }
+  // Consent to a warning that the review did not show must not cover a later one.
+  const accept = reviewed.review.warnings.filter(({ needsConsent }) => needsConsent).map(({ code }) => code)
+  const record = {
+    ...plain,
+    ...(await timedFields(context, caller, plain.id, { ...intent, accept }, readTiming(intent, plain.plannedAt))),
   }
   context.reconciler.serve(watcherFor(caller))
-  return context.reconciler.begin({ caller, record, steps: prepared.steps, recorded })
+  return context.reconciler.begin({ caller, record, steps: record.at ? [] : reviewed.prepared.steps, recorded })
 }
 
 /** Plans again, since a plan from a browser is never trusted, and checks the consent against that. */
@@ -73,6 +107,11 @@ function nothingLeft({ summary, subject: { apiVersion, kind, ...metadata }, expe
   return { summary, subject: { apiVersion, kind, metadata }, steps: [], warnings: [], expect, undo }
 }
 
+/** For planning a change whose time has come. A restart keeps its `at`, which names it. */
+export function withoutTiming(intent: Intent): Intent {
+  return { ...intent, for: undefined, at: intent.type === 'restart' ? intent.at : undefined }
+}
+
 /** Reviews what remains of a change that was interrupted or failed. */
 export async function reviewFinish(context: EngineContext, caller: Caller, id: string): Promise<Remainder> {
   const { record } = await openChange(context, caller, id)
@@ -83,10 +122,18 @@ export async function reviewFinish(context: EngineContext, caller: Caller, id: s
       step.state === 'done' || step.verb === 'wait' ? step : writerFor(context.writers, step).observe(caller, step),
     ),
   )
-  const remains = steps.some(({ verb, state }) => verb !== 'wait' && state !== 'done')
+  const open = steps.filter(({ verb, state }) => verb !== 'wait' && state !== 'done')
+  // A revert that could not even be planned has no steps.
+  const remains = open.length > 0 || steps.length === 0
+  const finished = record.parts?.flatMap((_, index) => (open.some(({ part }) => part === index) ? [] : index))
   const reviewed = remains
-    ? await reviewIntent(context, caller, await openIntent(context, record))
-    : await reviewPlan(context, caller, () => nothingLeft(record))
+    ? await reviewIntent(
+        context,
+        caller,
+        withoutTiming(await openIntent(context, record)),
+        steps.length > 0 ? finished : [],
+      )
+    : await reviewPlan(context, caller, (facts) => prepare(facts, nothingLeft(record)))
   // A step that was in flight, and that the planner no longer asks for, did land.
   const key = ({ verb, object }: RecordStep): string => `${verb} ${object.namespace} ${nameOf(object)}`
   const again = reviewed.prepared.recordSteps.map(key)
@@ -108,12 +155,15 @@ export async function finishChange(
   const remainder = await reviewFinish(context, caller, id)
   const { record, review, prepared, written } = remainder
   const earlier = record.warnings.filter((old) => review.warnings.some(({ message }) => message === old.message))
-  checkConsent(remainder, { reviewHash, accept: [...accept, ...earlier.map(({ code }) => code)] })
+  const agreed = [...accept, ...earlier.map(({ code }) => code)]
+  checkConsent(remainder, { reviewHash, accept: agreed })
   // Recording the interruption moves the version too, so only another Finish counts as a conflict.
   const { record: latest, version } = await openChange(context, caller, id)
   if (!canFinish(latest) || latest.plannedAt !== record.plannedAt)
     throw new Problem(409, 'taken-over', 'Someone else has just taken this change up.')
   const plannedAt = context.clock.now()
+  const intent = record.intent as Intent
+  const { revertAt } = readTiming({ type: intent.type, for: intent.for }, plannedAt)
   const finishing: ChangeRecord = {
     ...record,
     state: 'applying',
@@ -122,7 +172,10 @@ export async function finishChange(
     plannedAt,
     updatedAt: new Date(plannedAt).toISOString(),
     steps: [...written, ...prepared.recordSteps],
-    expect: prepared.expect.length > 0 ? prepared.expect : record.expect,
+    expect: prepared.expect.length > 0 && !record.parts ? prepared.expect : record.expect,
+    // What was never begun is taken back by today's plan.
+    ...(written.length === 0 && { undo: prepared.undo, parts: record.parts ?? prepared.parts }),
+    ...(!record.revertAt && (await timedFields(context, caller, id, { ...intent, accept: agreed }, { revertAt }))),
   }
   return context.reconciler.begin({ caller, record: finishing, version, steps: prepared.steps })
 }

@@ -2,13 +2,16 @@ import { hash } from 'node:crypto'
 import { agreedTerms } from '@/lib/core/features/changes/agreed-terms'
 import { commandFor } from '@/lib/core/features/changes/commands'
 import { distinctWarnings, prepare, type Prepared } from '@/lib/core/features/changes/prepare'
+import { asPart, combine, type PreparedSet, undoableParts } from '@/lib/core/features/changes/sets'
+import { describeTiming, readTiming } from '@/lib/core/features/changes/timing'
 import { planUndo } from '@/lib/core/features/changes/undo'
-import { guardClaims } from '@/lib/core/features/deploy/claims-in-use'
+import type { ChangeRecord } from '@/lib/core/model/change'
 import type { Facts } from '@/lib/core/model/facts'
 import { isWrite } from '@/lib/core/model/fields'
-import type { Plan } from '@/lib/core/model/plan'
+import { joinRedirects, type Plan } from '@/lib/core/model/plan'
 import { Problem } from '@/lib/core/model/problem'
 import { type Consent, type Review, reviewStepSchema } from '@/lib/core/model/review'
+import { counted } from '@/lib/core/model/words'
 import { findIntent, type Intent, type PlannedIntent } from '@/lib/core/registry'
 import type { Caller } from '@/lib/engine/caller'
 import { type EngineContext, READ_ONLY } from '@/lib/engine/context'
@@ -20,17 +23,15 @@ import { openChange } from './history'
 /** A review, and the plan behind it. The plan holds secrets, so it never leaves the server. */
 export interface Reviewed {
   review: Review
-  prepared: Prepared
+  prepared: Prepared & Partial<PreparedSet>
 }
 
+type Planner = (facts: Facts) => Reviewed['prepared']
+
 /** Reads, plans and dry-runs. Someone who may not apply it gets the review unverified, with `denied`. */
-export async function reviewPlan(
-  context: EngineContext,
-  caller: Caller,
-  planner: (facts: Facts) => Plan,
-): Promise<Reviewed> {
+export async function reviewPlan(context: EngineContext, caller: Caller, planner: Planner): Promise<Reviewed> {
   const planned = await readFacts(context.known(), caller, (facts) => {
-    const prepared = prepare(facts, planner(facts))
+    const prepared = planner(facts)
     const denials = Object.values(context.writers).map((writer) => {
       const own = prepared.steps.filter(
         (_, index) => writerFor(context.writers, prepared.recordSteps[index]!) === writer,
@@ -68,15 +69,65 @@ export async function reviewPlan(
   return { review, prepared }
 }
 
-export async function reviewIntent(context: EngineContext, caller: Caller, intent: Intent): Promise<Reviewed> {
-  if (intent.type !== 'undo') return reviewPlan(context, caller, (facts) => findIntent(intent.type).plan(intent, facts))
-  const { record } = await openChange(context, caller, intent.change)
-  return reviewPlan(context, caller, (facts) =>
-    guardClaims(
+function undoPlanner({ writers }: EngineContext, record: ChangeRecord): Planner {
+  const undo = (facts: Facts, change: ChangeRecord): Prepared => {
+    const planOwnUndo = (type: string, memo: unknown): Plan =>
+      findIntent(type as PlannedIntent['type']).undo!(memo, facts)
+    return prepare(
       facts,
-      planUndo(record, facts, (type, memo) => findIntent(type as PlannedIntent['type']).undo!(memo, facts)),
-    ),
-  )
+      planUndo(change, facts, planOwnUndo, (_, step) => writerFor(writers, step).invert(facts, step)),
+    )
+  }
+  const parts = record.state === 'applying' ? [] : undoableParts(record)
+  if (parts.length === 0) return (facts) => undo(facts, record)
+  return (facts) =>
+    combine(
+      facts,
+      `Undo: ${record.summary}`,
+      parts.map((part) => ({ ...undo(facts, part), type: 'undo' })),
+    )
+}
+
+/** `finished` are the places of a set's intents that need no planning any more. */
+async function choosePlanner(
+  context: EngineContext,
+  caller: Caller,
+  intent: Intent,
+  finished: number[] = [],
+): Promise<Planner> {
+  if (intent.type === 'undo') return undoPlanner(context, (await openChange(context, caller, intent.change)).record)
+  if (intent.type !== 'set') return (facts) => prepare(facts, findIntent(intent.type).plan(intent, facts))
+  const { name, intents } = intent
+  const planners = await Promise.all(intents.map((part) => choosePlanner(context, caller, part)))
+  return (facts) => {
+    // All are tried before any is refused, so that their reads go out together.
+    const outcomes = intents.map(({ type }, index) => {
+      try {
+        return finished.includes(index) ? undefined : asPart(index, type, () => planners[index]!(facts))
+      } catch (error) {
+        return error as Error
+      }
+    })
+    const parts = outcomes.map((outcome) => {
+      if (outcome instanceof Error) throw outcome
+      return outcome
+    })
+    return combine(facts, `${name}: ${counted(intents.length, 'change')}.`, parts)
+  }
+}
+
+export async function reviewIntent(
+  context: EngineContext,
+  caller: Caller,
+  intent: Intent,
+  finished?: number[],
+): Promise<Reviewed> {
+  const planner = await choosePlanner(context, caller, intent, finished)
+  const timing = readTiming(intent, context.clock.now())
+  return reviewPlan(context, caller, (facts) => {
+    const prepared = planner(facts)
+    return { ...prepared, ...joinRedirects(prepared, describeTiming(intent, timing, prepared, !caller.watcher)) }
+  })
 }
 
 export function checkPermitted({ prepared }: Reviewed): void {

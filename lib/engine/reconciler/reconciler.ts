@@ -33,6 +33,15 @@ export interface ReconcilerParts {
   known(): Knowledge
   writers: Writers
   clock: Clock
+  /** A local cluster's own user, for a change that waits there. */
+  connect?(cluster: string): Caller
+  /** Plans a due change, or its revert, and has it begun. Resolves to what remains to be recorded. A read-only engine has none. */
+  due?(
+    what: 'start' | 'revert',
+    record: ChangeRecord,
+    version: string,
+    home: Caller,
+  ): Promise<Partial<ChangeRecord> | undefined>
 }
 
 /** A change that is ready to be written. */
@@ -50,6 +59,8 @@ export interface Order {
 /** What the process that applies a change holds, and never stores. */
 interface Writing {
   steps: Step[]
+  /** Nobody knows of the record yet, so it goes if its first write loses a race. */
+  disposable: boolean
   heartbeat: NodeJS.Timeout
 }
 
@@ -111,7 +122,10 @@ export class Reconciler {
       journal.save().catch(() => {})
     }
     const task = this.add(journal)
-    Object.assign(task, { maker: caller, writing: { steps, heartbeat: setInterval(beat, HEARTBEAT_MS).unref() } })
+    task.maker = caller
+    const disposable = !version && !record.requestedBy
+    if (record.state === 'applying')
+      task.writing = { steps, disposable, heartbeat: setInterval(beat, HEARTBEAT_MS).unref() }
     const first = record.steps.length - steps.length
     journal.update({
       runner: this.runner(),
@@ -160,7 +174,14 @@ export class Reconciler {
   }
 
   private takeUp(record: ChangeRecord): void {
-    const { changes, clock } = this.parts
+    const { changes, clock, connect } = this.parts
+    if (record.delegation && connect && !this.watchers.has(record.cluster)) {
+      try {
+        return this.serve(connect(record.cluster))
+      } catch (error) {
+        log.warn({ err: error, change: record.id }, 'A waiting change has no cluster')
+      }
+    }
     if (
       this.closed ||
       this.tasks.has(record.id) ||
@@ -198,8 +219,11 @@ export class Reconciler {
   /** Forgets what this process made of a change, and goes on from what is stored. */
   private restart(task: Task): void {
     this.drop(task)
-    const stored = this.parts.changes.known.get(task.journal.record.id)?.value
-    if (stored) this.takeUp(stored)
+    const { changes, clock } = this.parts
+    clock.at(clock.now() + (task.journal.failure ? RETRY_MS : 0), () => {
+      const stored = changes.known.get(task.journal.record.id)?.value
+      if (stored) this.takeUp(stored)
+    })
   }
 
   private stopWriting(task: Task): void {
@@ -245,7 +269,12 @@ export class Reconciler {
       const action = await this.decide(task)
       const now = clock.now()
       if (action.do === 'write') await this.write(task, action.index)
-      else if (action.do !== 'update') {
+      else if (action.do === 'start' || action.do === 'revert') {
+        await journal.save()
+        if (!this.parts.due) return undefined
+        const fields = await this.parts.due(action.do, journal.record, journal.version!, watcherFor(this.actor(task)))
+        if (fields) await this.record(task, fields)
+      } else if (action.do === 'wait' || action.do === 'end') {
         await journal.save()
         this.answer(task)
         task.aheadSince = undefined
@@ -313,7 +342,7 @@ export class Reconciler {
       if (hasWritten(journal.record)) return this.record(task, ending)
       const { reply } = task
       task.reply = undefined
-      const lostRace = isProblem(error) && error.code === 'review-changed' && !journal.record.requestedBy
+      const lostRace = isProblem(error) && error.code === 'review-changed' && writing!.disposable
       if (lostRace) this.stopWriting(task)
       await (lostRace ? journal.discard().finally(() => this.drop(task)) : this.record(task, ending)).finally(() =>
         reply?.reject(error),

@@ -1,6 +1,8 @@
 import { z } from 'zod'
+import { changeMatcher } from '@/lib/core/live/change-filter'
 import { changeSchema, publicChange } from '@/lib/core/model/change'
-import { consentFields } from '@/lib/core/model/intent'
+import { parseDuration } from '@/lib/core/model/duration'
+import { consentFields, durationSchema, timeSchema } from '@/lib/core/model/intent'
 import { type Review, reviewSchema } from '@/lib/core/model/review'
 import { intentSchema } from '@/lib/core/registry'
 import { checkPermitted, type Reviewed } from '@/lib/engine/changes/review'
@@ -8,6 +10,13 @@ import { engine } from '@/lib/server/engine'
 import { flagSchema, namespaceFilter, operation } from './operation'
 
 export const dryRunQuery = { dryRun: flagSchema.describe('Return the review alone, and write nothing.') }
+const waitQuery = {
+  wait: durationSchema
+    .transform((text) => parseDuration(text)!)
+    .refine((ms) => ms <= 3_600_000, 'Wait for at most 1h.')
+    .optional()
+    .describe('Answer once the change has ended, or after this long: 90s, 2m.'),
+}
 export const changeOrReview = z.union([changeSchema, reviewSchema])
 
 export function permittedReview(reviewed: Reviewed): Review {
@@ -19,13 +28,19 @@ export const postChange = operation({
   method: 'POST',
   path: '/changes',
   summary: 'Review or apply an intent',
-  query: dryRunQuery,
+  query: { ...dryRunQuery, ...waitQuery },
   body: intentSchema,
   reply: changeOrReview,
-  handle: ({ caller, query, body }) =>
-    query.dryRun
-      ? engine().review(caller, { intent: body }).then(permittedReview)
-      : engine().apply(caller, { intent: body }),
+  async handle({ caller, query, body, request }) {
+    if (query.dryRun) return permittedReview(await engine().review(caller, { intent: body }))
+    const change = await engine().apply(caller, { intent: body })
+    // The cluster has been changed, so the id must get through even if the history cannot be read.
+    return query.wait
+      ? engine()
+          .awaitChange(caller, change.id, query.wait, request.signal)
+          .catch(() => change)
+      : change
+  },
 })
 
 export const getChanges = operation({
@@ -37,7 +52,7 @@ export const getChanges = operation({
   async handle({ caller, query: { namespace } }) {
     const { changes, faults } = await engine().listChanges(
       caller,
-      (change) => !namespace || change.namespace === namespace,
+      (change) => !namespace || changeMatcher({ namespace })(change),
     )
     return { changes: changes.map(publicChange), unreadable: faults }
   },
@@ -47,8 +62,12 @@ export const getOneChange = operation({
   method: 'GET',
   path: '/changes/{id}',
   summary: 'Read one change, with its present state',
+  query: waitQuery,
   reply: changeSchema,
-  handle: ({ caller, id }) => engine().getChange(caller, id).then(publicChange),
+  async handle({ caller, id, query, request }) {
+    const change = publicChange(await engine().getChange(caller, id))
+    return query.wait ? engine().awaitChange(caller, id, query.wait, request.signal) : change
+  },
 })
 
 export const postFinish = operation({
@@ -62,4 +81,21 @@ export const postFinish = operation({
     query.dryRun
       ? engine().review(caller, { finish: id }).then(permittedReview)
       : engine().apply(caller, { finish: id }, body),
+})
+
+export const postCancel = operation({
+  method: 'POST',
+  path: '/changes/{id}/cancel',
+  summary: 'Withdraw a change that waits, or drop its pending revert',
+  reply: changeSchema,
+  handle: ({ caller, id }) => engine().cancelChange(caller, id),
+})
+
+export const postReschedule = operation({
+  method: 'POST',
+  path: '/changes/{id}/reschedule',
+  summary: 'Move a waiting change or its revert; a time that has passed means now',
+  body: z.strictObject({ at: timeSchema.optional(), revertAt: timeSchema.optional() }),
+  reply: changeSchema,
+  handle: ({ caller, id, body }) => engine().rescheduleChange(caller, id, body),
 })

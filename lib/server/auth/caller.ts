@@ -1,8 +1,7 @@
 import { TAB_USER_HEADER } from '@/lib/core/live/wire'
 import { Problem } from '@/lib/core/model/problem'
-import type { Caller } from '@/lib/engine/caller'
+import { actAs, type Caller } from '@/lib/engine/caller'
 import { clusters } from '@/lib/engine/readers/kube/clusters'
-import { digest } from '@/lib/engine/readers/kube/connection'
 import { contextCaller, portalCaller } from '@/lib/engine/readers/kube/context-caller'
 import { settings } from '@/lib/engine/runtime/settings'
 import { identityOfToken } from './bearer'
@@ -32,11 +31,9 @@ async function teamCaller(
   portal: Caller,
   bearer?: string,
 ): Promise<Caller> {
-  const common = { cluster: portal.cluster, connection: portal.connection, watcher: portal }
   let caller: Caller
   if (bearer) {
-    // Not by user: two tokens of one user may have different scopes.
-    const holder = { ...common, user: '', key: digest(portal.key, 'token', bearer), token: () => bearer }
+    const holder = actAs({ user: '', token: () => bearer }, portal)
     caller = { ...holder, ...(await identityOfToken(holder, portal)) }
   } else {
     const { user, groups } = await signedIn(headers)
@@ -48,7 +45,7 @@ async function teamCaller(
         'other-user',
         `This browser is now signed in as ${user}, so nothing was done. Reload the page.`,
       )
-    caller = { ...common, user, groups, key: digest(portal.key, user, groups), impersonate: true }
+    caller = actAs({ user, groups }, portal)
   }
   if (cluster && cluster !== portal.cluster) {
     throw new Problem(404, 'unknown-cluster', `There is no cluster "${cluster}" here, only "${portal.cluster}".`)

@@ -1,7 +1,9 @@
 import { dequal } from 'dequal'
 import { type ChangeRecord, FOLLOW_MS, type RecordStep } from '@/lib/core/model/change'
+import { parseTime } from '@/lib/core/model/duration'
 import type { Facts } from '@/lib/core/model/facts'
 import { nameOf } from '@/lib/core/model/objects'
+import { isUnderWay } from '@/lib/core/model/progress'
 import { judgeCheck } from './checks'
 import { judge, PATIENCE_MS, takesOver } from './judge'
 
@@ -25,6 +27,9 @@ export type Next =
   /** `unknown`: these fields only say that something could not be read. */
   | { do: 'update'; fields: Partial<ChangeRecord>; unknown?: boolean }
   | { do: 'write'; index: number }
+  /** Its time, or that of its revert, has come: plan it in its maker's name. */
+  | { do: 'start' }
+  | { do: 'revert' }
   /** For a change to anything that was read, or at the latest until then. */
   | { do: 'wait'; until: number }
   | { do: 'end' }
@@ -35,9 +40,16 @@ export const INTERRUPTED = {
   runner: undefined,
 } as const
 
+export const NO_REVERT = { revertAt: undefined, delegation: undefined }
+export const CANCELLED = { ...NO_REVERT, state: 'cancelled', sealedIntent: undefined } as const
+
 /** Whether the reconciler has anything left to do for it. */
-export function isActive({ state, followUntil = 0 }: ChangeRecord, now: number): boolean {
-  return state === 'applying' || state === 'converging' || followUntil > now
+export function isActive(record: ChangeRecord, now: number): boolean {
+  return isFollowed(record, now) || record.state === 'scheduled' || record.revertAt !== undefined
+}
+
+function isFollowed(record: ChangeRecord, now: number): boolean {
+  return isUnderWay(record) || (record.followUntil ?? 0) > now
 }
 
 export function leaseEnd({ runner }: ChangeRecord): number {
@@ -109,8 +121,19 @@ function nextLook(record: ChangeRecord, facts: ChangeFacts, now: number): Next {
 
 /** What to do next for a change. Applying, following and taking over are all this one rule, asked again. */
 export function next(record: ChangeRecord, facts: ChangeFacts, now: number): Next {
-  if (!isActive(record, now)) return { do: 'end' }
-  if (record.state !== 'applying') return nextLook(record, facts, now)
-  if (facts.canWrite) return nextStep(record, facts, now)
-  return facts.runnerGone || now >= leaseEnd(record) ? update(INTERRUPTED) : { do: 'wait', until: leaseEnd(record) }
+  if (record.state === 'applying') {
+    if (facts.canWrite) return nextStep(record, facts, now)
+    return facts.runnerGone || now >= leaseEnd(record) ? update(INTERRUPTED) : { do: 'wait', until: leaseEnd(record) }
+  }
+  const revertAt = parseTime(record.revertAt) ?? Infinity
+  if (record.state === 'scheduled') {
+    const at = parseTime(record.at) ?? now
+    if (now >= revertAt)
+      return update({ ...CANCELLED, message: 'Its whole time had passed before Trimtab could make it.' })
+    return now < at ? { do: 'wait', until: at } : { do: 'start' }
+  }
+  if (now >= revertAt) return { do: 'revert' }
+  if (!isFollowed(record, now)) return record.revertAt ? { do: 'wait', until: revertAt } : { do: 'end' }
+  const action = nextLook(record, facts, now)
+  return action.do === 'wait' ? { do: 'wait', until: Math.min(action.until, revertAt) } : action
 }

@@ -8,7 +8,6 @@ import { joinRedirects, type Plan, type Step, type Undo, type Warning } from '@/
 import { pointer, withValues } from '@/lib/core/model/pointer'
 import { hasHidden, redact, redactField } from '@/lib/core/model/redact'
 import type { Review } from '@/lib/core/model/review'
-import { explainDenial } from './control'
 import { hearOwners, listOwners } from './owner-warnings'
 
 /** A plan with all that the cluster can add to it short of a dry run. */
@@ -60,7 +59,6 @@ export function prepare(facts: Facts, planned: Plan): Prepared {
     undo,
     owners: listOwners(facts, plan),
     app: refOf(findAppBehind(facts, plan.subject)),
-    denied: explainDenial(facts, plan.steps),
     recordSteps: recordSteps.map((step) => (undo.by === 'inverse' ? step : { ...step, manifest: undefined })),
   }
 }

@@ -81,7 +81,7 @@ function uncreate(step: RecordStep, live: KubeObject | undefined): Partial<Redir
   }
 }
 
-function invert(facts: Facts, step: RecordStep): Partial<Redirect> {
+export function invertStep(facts: Facts, step: RecordStep): Partial<Redirect> {
   const live = liveObject(facts, step.object)
   if (step.verb === 'patch') return unpatch(step, live)
   if (step.verb === 'create') return uncreate(step, live)
@@ -103,7 +103,12 @@ function describeStep(facts: Facts, step: Step): Partial<Redirect> {
 const PASSING = ['changed-since', 'unknown-owner', 'autoscaler-fights', 'autoscaler-unknown']
 
 /** Plans against today's owners, and with the warnings of the change that the undo amounts to. */
-export function planUndo(change: ChangeRecord, facts: Facts, planOwnUndo: (type: string, memo: unknown) => Plan): Plan {
+export function planUndo(
+  change: ChangeRecord,
+  facts: Facts,
+  planOwnUndo: (type: string, memo: unknown) => Plan,
+  invert = invertStep,
+): Plan {
   const { undo, state, subject } = change
   if (undo.by === 'nothing') throw new Problem(409, 'not-undoable', `This change cannot be undone. ${undo.why}`)
   if (state === 'applying') throw new Problem(409, 'still-applying', 'This change is still being applied. Wait for it.')

@@ -1,12 +1,12 @@
 import { z } from 'zod'
-import { type Dialect, parseDocuments, type YamlDocument } from '@/lib/core/model/yaml'
-import { badFile } from '@/lib/core/model/files'
 import { oneOf } from '@/lib/core/features/exposure/inputs'
-import { kindOf } from '@/lib/core/model/kinds'
+import { badFile } from '@/lib/core/model/files'
+import { kindOf, SECRET } from '@/lib/core/model/kinds'
 import type { KubeObject } from '@/lib/core/model/objects'
 import { isRecord, pointer } from '@/lib/core/model/pointer'
 import type { Problem } from '@/lib/core/model/problem'
 import { HIDDEN, redact } from '@/lib/core/model/redact'
+import { type Dialect, parseDocuments, type YamlDocument } from '@/lib/core/model/yaml'
 import { CONDITION, fill, parseReference, PLACEHOLDER, takesText, WHOLE_PLACEHOLDER } from './fill'
 import { FORMATS, isSecret, type Property, type Template } from './template'
 import { ruleOf } from './values'
@@ -155,7 +155,11 @@ export function parseTemplate(text: string): Template {
     title,
     description,
     schema,
-    kinds: objects.filter((object) => !(CONDITION in object)).map(kindOf),
+    // The first stands for who may deploy or request it, and viewers cannot read Secrets.
+    kinds: objects
+      .filter((object) => !(CONDITION in object))
+      .map(kindOf)
+      .sort((a, b) => Number(a.kind === SECRET.kind) - Number(b.kind === SECRET.kind)),
     render: (order) => ({ objects: fill(objects, order) as KubeObject[] }),
   }
 }

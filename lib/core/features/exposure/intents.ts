@@ -62,8 +62,10 @@ const entryPointSchema = z
 
 export const entryPoint = {
   schema: entryPointSchema,
-  plan({ type, target, to, accept, reviewHash, ...options }, facts) {
-    const given = Object.entries(options).filter(([, value]) => value !== undefined)
+  plan({ target, to, ...rest }, facts) {
+    const given = Object.entries(rest).filter(
+      ([name, value]) => name in entryOptionsSchema.shape && value !== undefined,
+    )
     return planEntryPoint(facts, target, to, Object.fromEntries(given))
   },
   undo: (memo, facts) => undoSwap(memo, facts),

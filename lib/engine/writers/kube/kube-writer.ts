@@ -1,4 +1,5 @@
 import { explainDenial } from '@/lib/core/features/changes/control'
+import { invertStep } from '@/lib/core/features/changes/undo'
 import type { RecordStep } from '@/lib/core/model/change'
 import { type KubeObject, nameOf } from '@/lib/core/model/objects'
 import { valueAt } from '@/lib/core/model/pointer'
@@ -35,5 +36,5 @@ export const kubeWriter: Writer = {
     const known = step.verb !== 'patch' || !hasHidden(step.fields)
     return known && hasLanded(step, live) ? asWritten(step, live) : { ...step, state: 'pending' }
   },
-  invert: () => ({}),
+  invert: invertStep,
 }
