@@ -10,7 +10,7 @@ FROM node:24-bookworm-slim
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates git openssh-client && rm -rf /var/lib/apt/lists/*
 COPY --from=build /programs /usr/local/bin
 WORKDIR /app
-COPY --from=build /src/package.json ./
+COPY --from=build /src/package.json /src/LICENSE ./
 COPY --from=build /src/bin/trimtab.js bin/
 COPY --from=build /src/dist dist
 # A number, so that Kubernetes can tell that it is not root. Any other will do: only /tmp is written.

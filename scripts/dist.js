@@ -1,6 +1,7 @@
 import { cpSync, existsSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from 'esbuild'
+import { thirdPartyNotices } from './notices.js'
 import { root, run } from './run.js'
 
 const RATTLER = 'node_modules/@conda-org/rattler'
@@ -27,6 +28,7 @@ export async function makeDist() {
     if (existsSync(join(root, from))) cpSync(join(root, from), join(dist, to), { recursive: true, dereference: true })
   }
   writeFileSync(join(dist, 'package.json'), '{ "type": "module" }\n')
+  writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices())
   await build({
     absWorkingDir: root,
     entryPoints: {

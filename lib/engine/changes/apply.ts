@@ -1,3 +1,4 @@
+import { dequal } from 'dequal'
 import { prepare } from '@/lib/core/features/changes/prepare'
 import { readTiming, type Timing } from '@/lib/core/features/changes/timing'
 import { CHANGE_FORMAT, type ChangeRecord, type RecordStep } from '@/lib/core/model/change'
@@ -157,9 +158,9 @@ export async function finishChange(
   const earlier = record.warnings.filter((old) => review.warnings.some(({ message }) => message === old.message))
   const agreed = [...accept, ...earlier.map(({ code }) => code)]
   checkConsent(remainder, { reviewHash, accept: agreed })
-  // Recording the interruption moves the version too, so only another Finish counts as a conflict.
+  // Recording the interruption moves the version too, so only another Finish, or a runner that has come back, is a conflict.
   const { record: latest, version } = await openChange(context, caller, id)
-  if (!canFinish(latest) || latest.plannedAt !== record.plannedAt)
+  if (!canFinish(latest) || !dequal([latest.plannedAt, latest.steps], [record.plannedAt, record.steps]))
     throw new Problem(409, 'taken-over', 'Someone else has just taken this change up.')
   const plannedAt = context.clock.now()
   const intent = record.intent as Intent
