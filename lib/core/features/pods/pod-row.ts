@@ -23,11 +23,19 @@ function owningWorkload({ metadata }: Pod): string | undefined {
   return deployed ? `Deployment/${owner.name.slice(0, -suffix.length)}` : `${owner.kind}/${owner.name}`
 }
 
+function hasRun({ status }: Pod): boolean {
+  const { containerStatuses = [], initContainerStatuses = [] } = status ?? {}
+  return [...initContainerStatuses, ...containerStatuses].some(
+    ({ state, restartCount }) => restartCount > 0 || !state?.waiting,
+  )
+}
+
 export function podRow(pod: Pod): PodRow {
   const { uid, namespace, name, labels } = toRow(pod)
   const { ready, total, status, restarts, restartedAt } = podColumns(pod)
   const plain = podHealth(pod)
-  const trouble = plain === 'ok' || plain === 'done' ? undefined : foreseeTrouble(pod)
+  // Most pods of a big list are ready, or have run nothing yet, and skip the diagnosis.
+  const trouble = plain === 'failing' || (plain === 'progressing' && hasRun(pod)) ? foreseeTrouble(pod) : undefined
   // One literal gives every row the same compact shape in memory.
   return {
     uid,
