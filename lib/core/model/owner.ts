@@ -33,7 +33,8 @@ export interface Owner {
   app?: AppKind
   /** Other kinds that its answers rest on, so that pages follow them live. */
   reads?: Kind[]
-  claim?(object: KubeObject, facts: Facts): Claim | undefined
+  /** `paths` are the fields about to be written, where they are known. */
+  claim?(object: KubeObject, facts: Facts, paths?: string[]): Claim | undefined
 }
 
 export interface WithOwners {
@@ -65,6 +66,6 @@ export function findAppKind({ owners }: WithOwners, object: { apiVersion: string
   return owners.find(({ app }) => app && isKind(object, app.kind))?.app
 }
 
-export function claimsOn(facts: Facts, object: KubeObject): Claim[] {
-  return facts.owners.flatMap((owner) => owner.claim?.(object, facts) ?? [])
+export function claimsOn(facts: Facts, object: KubeObject, paths?: string[]): Claim[] {
+  return facts.owners.flatMap((owner) => owner.claim?.(object, facts, paths) ?? [])
 }

@@ -1,4 +1,12 @@
-import { applyChanges, at, describeKeys, diffValues, type Path, put, readField } from '@/lib/core/features/sources/field-changes'
+import {
+  applyChanges,
+  at,
+  describeKeys,
+  diffValues,
+  type Path,
+  put,
+  readField,
+} from '@/lib/core/features/sources/field-changes'
 import type { Regeneration } from '@/lib/core/features/sources/find-source'
 import { isOwnedBy } from '@/lib/core/model/chain'
 import { type Facts, required } from '@/lib/core/model/facts'
@@ -19,7 +27,9 @@ const PARAMETER = /\{\{\s*\.?([\w.-]+)\s*\}\}/g
 function findElement(set: ApplicationSet, name: string): Path | undefined {
   const found = (set.spec?.generators ?? []).flatMap(({ list }, generator) =>
     (list?.elements ?? []).flatMap((element, index) => {
-      const made = set.spec?.template?.metadata.name.replace(PARAMETER, (_, key: string) => String(at(element, key.split('.'))))
+      const made = set.spec?.template?.metadata.name.replace(PARAMETER, (_, key: string) =>
+        String(at(element, key.split('.'))),
+      )
       return made === name ? [['spec', 'generators', generator, 'list', 'elements', index]] : []
     }),
   )
@@ -40,14 +50,19 @@ export function regenerateApplication(before: KubeObject, after: KubeObject, fac
   let edited = set
   let shared = false
   for (const change of diffValues(before, after)) {
-    const unknown = refusal('generated', `${nameOf(set)} computes ${describeKeys(change.keys)} of ${nameOf(before)} in a way that Trimtab cannot follow.`)
+    const unknown = refusal(
+      'generated',
+      `${nameOf(set)} computes ${describeKeys(change.keys)} of ${nameOf(before)} in a way that Trimtab cannot follow.`,
+    )
     if (set.spec?.templatePatch || set.spec?.generators?.some(({ list }) => list?.template?.spec?.source)) throw unknown
     const keys = ['spec', 'template', ...change.keys]
     const template = readField(set, keys)
     let value = change.after
     if (JSON.stringify(template ?? '').includes('{{')) {
       if (typeof template !== 'string') throw unknown
-      const [lines = [], old = [], wanted = []] = [template, change.before, change.after].map((text) => String(text).split('\n'))
+      const [lines = [], old = [], wanted = []] = [template, change.before, change.after].map((text) =>
+        String(text).split('\n'),
+      )
       if (lines.length !== old.length || lines.length !== wanted.length) throw unknown
       value = lines
         .map((line, index) => {
@@ -68,5 +83,9 @@ export function regenerateApplication(before: KubeObject, after: KubeObject, fac
     edited = applyChanges(edited, [{ keys, after: value }])
   }
   const all = shared ? required(facts.list(kindOf(before), namespace), `the Applications of ${nameOf(set)}`) : []
-  return { before: set, after: edited, siblings: all.filter((other) => isOwnedBy(other, set) && other.metadata.name !== name) }
+  return {
+    before: set,
+    after: edited,
+    siblings: all.filter((other) => isOwnedBy(other, set) && other.metadata.name !== name),
+  }
 }

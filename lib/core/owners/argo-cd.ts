@@ -85,7 +85,9 @@ function trackingApplication(object: KubeObject): string | undefined {
 }
 
 function listObjects({ status }: Application): string[] {
-  return (status?.resources ?? []).map(({ group, kind, namespace, name = '' }) => inventoryKey(group, kind, namespace, name))
+  return (status?.resources ?? []).map(({ group, kind, namespace, name = '' }) =>
+    inventoryKey(group, kind, namespace, name),
+  )
 }
 
 /** Outside Argo CD's own namespace, an Application is tracked as `namespace_name`. */
@@ -95,13 +97,17 @@ function findApplication(facts: Facts, tracked: string): Application | undefined
   const found = reads.map(ifReadable).find(Boolean)
   if (found || namespace) return found
   const named = (ifReadable(facts.list(APPLICATION, '')) ?? []).filter(
-    ({ metadata, status }) => metadata.name === name && (status?.controllerNamespace ?? metadata.namespace) === metadata.namespace,
+    ({ metadata, status }) =>
+      metadata.name === name && (status?.controllerNamespace ?? metadata.namespace) === metadata.namespace,
   )
   return named.length === 1 ? named[0] : undefined
 }
 
 function deploysHere({ spec }: Application): boolean {
-  return spec?.destination?.name === 'in-cluster' || /^https:\/\/kubernetes\.default\.svc/.test(spec?.destination?.server ?? '')
+  return (
+    spec?.destination?.name === 'in-cluster' ||
+    /^https:\/\/kubernetes\.default\.svc/.test(spec?.destination?.server ?? '')
+  )
 }
 
 /** A label may be Helm's, cut short, or under a key of the installation's choice. Only the list of objects can tell. */
@@ -116,7 +122,8 @@ function findByLabel(facts: Facts, object: KubeObject, tracked: string): Applica
 
 /** The paths of a jq expression made of `.key`, `["key"]`, `[0]`, `[]` and `select(.key == "text")`. Else none. */
 function expandJq(object: KubeObject, expression: string): string[] {
-  const term = /\s*\|?\s*(?:\.(\w+)|\.?\["([^"]+)"\]|\."([^"]+)"|\.?\[(\d*)\]|select\(\s*\.(\w+)\s*==\s*"([^"]*)"\s*\))\??/gy
+  const term =
+    /\s*\|?\s*(?:\.(\w+)|\.?\["([^"]+)"\]|\."([^"]+)"|\.?\[(\d*)\]|select\(\s*\.(\w+)\s*==\s*"([^"]*)"\s*\))\??/gy
   const terms = [...expression.trim().matchAll(term)]
   if (terms.length === 0 || terms.map(([text]) => text).join('') !== expression.trim()) return []
   return terms.reduce(
@@ -166,7 +173,10 @@ function checkProject(facts: Facts, application: Application): void {
     !sourceRepos.some((glob) => glob.startsWith('!') && names(url, glob.slice(1)))
   const welcome = project?.metadata.namespace === namespace || sourceNamespaces.some((glob) => matches(namespace, glob))
   if (welcome && listParts(application).every(([, { repoURL }]) => allows(repoURL))) return
-  throw refusal('not-permitted', `AppProject ${projectName} does not permit Application ${name} in ${namespace}, or its repository.`)
+  throw refusal(
+    'not-permitted',
+    `AppProject ${projectName} does not permit Application ${name} in ${namespace}, or its repository.`,
+  )
 }
 
 function toSource(application: Application): Source {
@@ -185,8 +195,13 @@ function toSource(application: Application): Source {
     const [, ref, path = ''] = /^\$([^/]+)\/(.*)$/.exec(file) ?? []
     const other = parts.find(([, candidate]) => ref && candidate.ref === ref)?.[1]
     if (other) return [locate(other, path)]
-    if (/^secrets[\w+-]*:/.test(file)) obstacles.push({ code: 'encrypted', message: `${name} has an encrypted values file.` })
-    else if (/:\/\/|[$*]/.test(file)) obstacles.push({ code: 'remote-source', message: `${name} names a values file by a URL, a glob or an unknown variable.` })
+    if (/^secrets[\w+-]*:/.test(file))
+      obstacles.push({ code: 'encrypted', message: `${name} has an encrypted values file.` })
+    else if (/:\/\/|[$*]/.test(file))
+      obstacles.push({
+        code: 'remote-source',
+        message: `${name} names a values file by a URL, a glob or an unknown variable.`,
+      })
     // A chart from a Helm repository has no folder, and its own files have no URL.
     else if (part.chart) return [{ url: '', path: file }]
     else return [locate(part, file.startsWith('/') ? file : `${part.path ?? '.'}/${file}`)]
@@ -195,20 +210,28 @@ function toSource(application: Application): Source {
 
   function toBuild([base, part]: [string, ApplicationSource]): Build[] {
     if (part.ref && !part.path && !part.chart) return []
-    if (part.plugin) obstacles.push({ code: 'plugin', message: `${name} is built by a plugin, which Trimtab does not run.` })
+    if (part.plugin)
+      obstacles.push({ code: 'plugin', message: `${name} is built by a plugin, which Trimtab does not run.` })
     const { helm = {} } = part
     const setting = (path: string): { object: KubeObject; path: string } => ({ object: application, path: base + path })
     const parameters = (helm.parameters ?? []).map(({ name: key, forceString }, index): ValuesLayer => ({
-      type: 'parameter', key, flag: forceString ? 'set-string' : 'set', at: setting(`/helm/parameters/${index}/value`),
+      type: 'parameter',
+      key,
+      flag: forceString ? 'set-string' : 'set',
+      at: setting(`/helm/parameters/${index}/value`),
     }))
     const layers: ValuesLayer[] = [
-      ...(helm.valueFiles ?? []).flatMap((path) => locateFile(part, path)).map((file): ValuesLayer => ({ type: 'file', file, optional: helm.ignoreMissingValueFiles })),
+      ...(helm.valueFiles ?? [])
+        .flatMap((path) => locateFile(part, path))
+        .map((file): ValuesLayer => ({ type: 'file', file, optional: helm.ignoreMissingValueFiles })),
       // valuesObject replaces values; the two are not merged.
       helm.values && !helm.valuesObject
         ? { type: 'text', at: setting('/helm/values') }
         : { type: 'map', at: setting('/helm/valuesObject'), always: Boolean(part.chart) },
       ...parameters,
-      ...(helm.fileParameters ?? []).flatMap(({ name: key, path }) => locateFile(part, path).map((file): ValuesLayer => ({ type: 'file-parameter', key, file }))),
+      ...(helm.fileParameters ?? []).flatMap(({ name: key, path }) =>
+        locateFile(part, path).map((file): ValuesLayer => ({ type: 'file-parameter', key, file })),
+      ),
     ]
     const url = /^\w+:\/\//.test(part.repoURL) ? part.repoURL : `oci://${part.repoURL}`
     return [
@@ -216,8 +239,14 @@ function toSource(application: Application): Source {
         ...(part.chart
           ? { chart: { url, name: part.chart, version: part.targetRevision ?? '' } }
           : { folder: locate(part, part.path ?? '.') }),
-        tool: part.chart || part.helm ? 'helm' : part.kustomize ? 'kustomize' : part.directory ? 'directory' : undefined,
-        helm: { name: helm.releaseName ?? metadata.name, namespace: helm.namespace ?? namespace, layers, skipSchema: helm.skipSchemaValidation },
+        tool:
+          part.chart || part.helm ? 'helm' : part.kustomize ? 'kustomize' : part.directory ? 'directory' : undefined,
+        helm: {
+          name: helm.releaseName ?? metadata.name,
+          namespace: helm.namespace ?? namespace,
+          layers,
+          skipSchema: helm.skipSchemaValidation,
+        },
         directory: part.directory,
         overrides: setting('/kustomize'),
       },
@@ -225,7 +254,11 @@ function toSource(application: Application): Source {
   }
 
   const builds = parts.flatMap(toBuild)
-  if (spec.sourceHydrator) obstacles.push({ code: 'plugin', message: `${name} is synced from hydrated manifests, which Trimtab does not edit.` })
+  if (spec.sourceHydrator)
+    obstacles.push({
+      code: 'plugin',
+      message: `${name} is synced from hydrated manifests, which Trimtab does not edit.`,
+    })
   const { automated, syncOptions = [] } = spec.syncPolicy ?? {}
   return {
     reconciler: 'argo-cd',
@@ -279,7 +312,9 @@ export const argoCd: Owner = {
     return [read.gap ? read : { value: read.value.map(toSource) }]
   },
 
-  ignoredFields: ({ holder }, object) => (isKind(holder, APPLICATION) ? ignoredFields(holder as Application, object) : undefined),
+  ignoredFields: ({ holder }, object) =>
+    isKind(holder, APPLICATION) ? ignoredFields(holder as Application, object) : undefined,
 
-  regenerate: (before, after, facts) => (isKind(before, APPLICATION) ? regenerateApplication(before, after, facts) : undefined),
+  regenerate: (before, after, facts) =>
+    isKind(before, APPLICATION) ? regenerateApplication(before, after, facts) : undefined,
 }

@@ -5,7 +5,14 @@ import type { Owner } from '@/lib/core/model/owner'
 import { pointer } from '@/lib/core/model/pointer'
 import { errorMessage, isProblem } from '@/lib/core/model/problem'
 import { parseSelector, selects } from '@/lib/core/model/selector'
-import { type Build, inventoryKey, type Location, refusal, type Source, type ValuesLayer } from '@/lib/core/model/source'
+import {
+  type Build,
+  inventoryKey,
+  type Location,
+  refusal,
+  type Source,
+  type ValuesLayer,
+} from '@/lib/core/model/source'
 
 const KUSTOMIZE = 'kustomize.toolkit.fluxcd.io'
 const HELM = 'helm.toolkit.fluxcd.io'
@@ -67,15 +74,20 @@ const HELM_RELEASE: Kind<HelmRelease> = { group: HELM, kind: 'HelmRelease' }
 
 function readReference<T extends KubeObject = Repository>(facts: Facts, from: KubeObject, reference: Reference): T {
   const kind: Kind<T> = { group: 'source.toolkit.fluxcd.io', kind: reference.kind }
-  return required(facts.get(kind, reference.namespace ?? from.metadata.namespace ?? '', reference.name), nameOf(reference))
+  return required(
+    facts.get(kind, reference.namespace ?? from.metadata.namespace ?? '', reference.name),
+    nameOf(reference),
+  )
 }
 
 function locate(repository: Repository, path = '.'): Location {
   const { url = '', ref = {}, include } = repository.spec ?? {}
-  if (repository.kind !== 'GitRepository') throw refusal('not-git', `The files come from ${nameOf(repository)}, not from Git.`)
+  if (repository.kind !== 'GitRepository')
+    throw refusal('not-git', `The files come from ${nameOf(repository)}, not from Git.`)
   if (include?.length) throw refusal('remote-source', `${nameOf(repository)} includes other repositories.`)
   // In Flux's order of precedence.
-  const chosen = ref.commit ?? ref.name ?? (ref.semver && `refs/tags/${ref.semver}`) ?? (ref.tag && `refs/tags/${ref.tag}`)
+  const chosen =
+    ref.commit ?? ref.name ?? (ref.semver && `refs/tags/${ref.semver}`) ?? (ref.tag && `refs/tags/${ref.tag}`)
   return { url, path, ref: chosen ?? `refs/heads/${ref.branch ?? 'master'}` }
 }
 
@@ -84,14 +96,21 @@ function readInputs<T extends Reference>(facts: Facts, holder: KubeObject, refer
   return references
     .map((reference): [T, Read<KubeObject>] => [
       reference,
-      facts.get<KubeObject>(reference.kind === 'Secret' ? SECRET : CONFIG_MAP, holder.metadata.namespace ?? '', reference.name),
+      facts.get<KubeObject>(
+        reference.kind === 'Secret' ? SECRET : CONFIG_MAP,
+        holder.metadata.namespace ?? '',
+        reference.name,
+      ),
     ])
     .filter(([{ optional }, { gap }]) => !(optional && gap === 'missing'))
     .map(([reference, read]) => [reference, required(read, nameOf(reference))])
 }
 
 /** `fill` adds to the build what it can. What it cannot read stands in the way of this source alone. */
-function toSource(holder: KubeObject<unknown, Inventory>, fill: (build: Build) => void): Omit<Source, 'namespace' | 'prunes'> {
+function toSource(
+  holder: KubeObject<unknown, Inventory>,
+  fill: (build: Build) => void,
+): Omit<Source, 'namespace' | 'prunes'> {
   const build: Build = {}
   const inventory = holder.status?.inventory?.entries?.map(({ id }) => {
     // namespace_name_group_kind, with __ for a colon in the name.
@@ -115,7 +134,10 @@ function fromKustomization(facts: Facts, object: Kustomization): Source {
     build.overrides = { object, path: '/spec' }
     build.folder = locate(readReference(facts, object, sourceRef), path)
     if (!postBuild) return
-    const inputs = readInputs(facts, object, postBuild.substituteFrom).map(([, input]) => ({ object: input, path: '/data' }))
+    const inputs = readInputs(facts, object, postBuild.substituteFrom).map(([, input]) => ({
+      object: input,
+      path: '/data',
+    }))
     build.variables = [...inputs, { object, path: '/spec/postBuild/substitute' }]
   })
   return { ...source, inventory: source.inventory ?? [], namespace: targetNamespace, prunes: prune }
@@ -129,30 +151,42 @@ function fromHelmRelease(facts: Facts, object: HelmRelease): Source {
   const installed = status?.history?.[0]?.chartVersion?.replace(/\+[\da-f]{12}$/, '')
   const source = toSource(object, (build) => {
     const layers: ValuesLayer[] = []
-    const postRenderers = spec.postRenderers?.map((_, index) => ({ object, path: `/spec/postRenderers/${index}/kustomize` }))
+    const postRenderers = spec.postRenderers?.map((_, index) => ({
+      object,
+      path: `/spec/postRenderers/${index}/kustomize`,
+    }))
     build.tool = 'helm'
     build.helm = { name, namespace, layers, postRenderers, skipSchema: spec.upgrade?.disableSchemaValidation }
     if (spec.chartRef?.kind === 'OCIRepository') {
       const { url = '', ref } = readReference(facts, object, spec.chartRef).spec ?? {}
       const cut = url.lastIndexOf('/')
-      build.chart = { url: url.slice(0, cut), name: url.slice(cut + 1), version: installed ?? ref?.semver ?? ref?.tag ?? '' }
+      build.chart = {
+        url: url.slice(0, cut),
+        name: url.slice(cut + 1),
+        version: installed ?? ref?.semver ?? ref?.tag ?? '',
+      }
     } else {
       const shared = spec.chartRef && readReference<KubeObject<ChartSpec>>(facts, object, spec.chartRef)
       const chart = shared?.spec ?? spec.chart?.spec
       if (!chart) throw refusal('source-unknown', `${nameOf(object)} names no chart.`)
       const repository = readReference(facts, shared ?? object, chart.sourceRef)
       const packaged = repository.kind === 'HelmRepository'
-      if (packaged) build.chart = { url: repository.spec?.url ?? '', name: chart.chart, version: installed ?? chart.version ?? '' }
+      if (packaged)
+        build.chart = { url: repository.spec?.url ?? '', name: chart.chart, version: installed ?? chart.version ?? '' }
       else build.folder = locate(repository, chart.chart)
       for (const path of chart.valuesFiles ?? []) {
         const file = packaged ? { url: '', path } : locate(repository, path)
         layers.push({ type: 'file', file, optional: chart.ignoreMissingValuesFiles })
       }
     }
-    const inputs = readInputs(facts, object, spec.valuesFrom).map(([{ valuesKey = 'values.yaml', targetPath, literal }, input]): ValuesLayer => {
-      const at = { object: input, path: pointer('data', valuesKey) }
-      return targetPath ? { type: 'parameter', at, key: targetPath, flag: literal ? 'set-literal' : 'set' } : { type: 'text', at }
-    })
+    const inputs = readInputs(facts, object, spec.valuesFrom).map(
+      ([{ valuesKey = 'values.yaml', targetPath, literal }, input]): ValuesLayer => {
+        const at = { object: input, path: pointer('data', valuesKey) }
+        return targetPath
+          ? { type: 'parameter', at, key: targetPath, flag: literal ? 'set-literal' : 'set' }
+          : { type: 'text', at }
+      },
+    )
     layers.push(
       ...inputs.filter(({ type }) => type === 'text'),
       { type: 'map', at: { object, path: '/spec/values' }, always: true },
@@ -160,7 +194,12 @@ function fromHelmRelease(facts: Facts, object: HelmRelease): Source {
     )
   })
   // Before it kept an inventory, only the history showed that Flux had installed anything.
-  return { ...source, inventory: source.inventory ?? (status?.history?.length ? undefined : []), namespace, prunes: true }
+  return {
+    ...source,
+    inventory: source.inventory ?? (status?.history?.length ? undefined : []),
+    namespace,
+    prunes: true,
+  }
 }
 
 function isLeftAlone({ metadata: { labels, annotations } }: KubeObject): boolean {
@@ -201,7 +240,10 @@ export const flux: Owner = {
     function readHolder<T extends KubeObject>(kind: Kind<T>): T | undefined {
       const name = labels[`${kind.group}/name`]
       if (!name) return undefined
-      return required(facts.get(kind, labels[`${kind.group}/namespace`] ?? namespace, name), `Flux ${kind.kind} ${name}`)
+      return required(
+        facts.get(kind, labels[`${kind.group}/namespace`] ?? namespace, name),
+        `Flux ${kind.kind} ${name}`,
+      )
     }
     // Operators copy their resource's labels to what they make.
     if (ownerReferences?.length) return undefined

@@ -6,14 +6,18 @@ import { refusal } from '@/lib/core/model/source'
 
 function releaseName({ metadata: { labels = {}, annotations, ownerReferences } }: KubeObject): string | undefined {
   // A Deployment copies its annotations to its ReplicaSets, and Flux speaks for the releases that it installs.
-  return ownerReferences?.length || labels['helm.toolkit.fluxcd.io/name'] ? undefined : annotations?.['meta.helm.sh/release-name']
+  return ownerReferences?.length || labels['helm.toolkit.fluxcd.io/name']
+    ? undefined
+    : annotations?.['meta.helm.sh/release-name']
 }
 
 export const helm: Owner = {
   claim(object) {
     const name = releaseName(object)
     if (!name) return undefined
-    const serverSide = object.metadata.managedFields?.some(({ manager, operation }) => manager === 'helm' && operation === 'Apply')
+    const serverSide = object.metadata.managedFields?.some(
+      ({ manager, operation }) => manager === 'helm' && operation === 'Apply',
+    )
     const next = serverSide
       ? 'If the chart sets this field, the next upgrade fails on a conflict until it is run with --force-conflicts.'
       : 'If the chart sets this field, the next upgrade or rollback puts its value back.'

@@ -56,7 +56,9 @@ export async function runProgram(name: ProgramName, args: string[], run: Run = {
         }
       }
       const timer = setTimeout(() => stop(`took over ${seconds} s`), seconds * 1000)
-      child.stdout.on('data', (chunk: Buffer) => ((size += chunk.length) > maxBytes ? stop(`wrote over ${maxBytes / MIB} MiB`) : chunks.push(chunk)))
+      child.stdout.on('data', (chunk: Buffer) =>
+        (size += chunk.length) > maxBytes ? stop(`wrote over ${maxBytes / MIB} MiB`) : chunks.push(chunk),
+      )
       child.stderr.on('data', (chunk: Buffer) => (stderr = (stderr + chunk).slice(-8000)))
       child.stdin.on('error', () => {}).end(input)
       child.on('error', reject).on('close', (code) => {

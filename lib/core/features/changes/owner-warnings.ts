@@ -1,3 +1,4 @@
+import { contestedChanges, livePointer } from '@/lib/core/features/sources/divide-step'
 import { readOwnerChain } from '@/lib/core/model/chain'
 import type { Facts } from '@/lib/core/model/facts'
 import { changedFields, isBookkeeping, isWrite } from '@/lib/core/model/fields'
@@ -13,7 +14,9 @@ export function ownerWarnings(facts: Facts, step: Step): Warning[] {
   if (step.verb === 'wait' || step.verb === 'create') return []
   if (step.verb === 'patch' && changedFields(step).every(isBookkeeping)) return []
   const name = nameOf(step.object)
-  const claimed = claimsOn(facts, step.object).map((claim) =>
+  const paths =
+    step.verb === 'patch' ? contestedChanges(step, []).map((change) => livePointer(step.object, change)) : []
+  const claimed = claimsOn(facts, step.object, paths).map((claim) =>
     consent(claim.code, `${nameOf(claim)} manages ${name}. ${claim.consequence}`, snippetFor(step, claim.language)),
   )
   const [, owner] = step.ownersAgree ? [] : readOwnerChain(facts, step.object)

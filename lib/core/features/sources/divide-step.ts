@@ -23,7 +23,8 @@ export function livePointer(object: KubeObject, { keys }: FieldChange): string {
 export function contestedChanges(step: PatchStep, ignored: IgnoredField[]): FieldChange[] {
   return stepChanges(step).filter((change) => {
     const path = livePointer(step.object, change)
-    const isNote = (inner: string): boolean => isBookkeeping({ path: inner }) || inner.endsWith('last-applied-configuration')
+    const isNote = (inner: string): boolean =>
+      isBookkeeping({ path: inner }) || inner.endsWith('last-applied-configuration')
     const emptied = isRecord(change.before) && Object.keys(change.before).every((key) => isNote(path + pointer(key)))
     const onlyNotes = isNote(path) || (path.endsWith('/annotations') && emptied)
     return !onlyNotes && !ignored.some((field) => field.respected && isWithin(path, field.path))
@@ -43,7 +44,9 @@ export function isAbsent(rendered: KubeObject, { keys }: FieldChange): boolean {
 export function narrowStep(step: PatchStep, changes: FieldChange[]): PatchStep | undefined {
   const paths = changes.map((change) => livePointer(step.object, change))
   const edits = Object.entries(step.edits).filter(([edit]) =>
-    paths.some((path) => isWithin(path, edit) || isWithin(edit, path) || isWithin(edit, path.replace(/\/-(\/.*)?$/, ''))),
+    paths.some(
+      (path) => isWithin(path, edit) || isWithin(edit, path) || isWithin(edit, path.replace(/\/-(\/.*)?$/, '')),
+    ),
   )
   return edits.length > 0 ? { ...step, edits: Object.fromEntries(edits) } : undefined
 }
@@ -63,7 +66,8 @@ export function divideCreate({ object }: CreateStep): { manifest: KubeObject; re
 
 /** Whether every value of the render is in the live value too, which adds only defaults. */
 function agrees(rendered: unknown, live: unknown): boolean {
-  if (typeof rendered !== 'object' || rendered === null) return rendered === null || String(rendered) === String(live ?? '')
+  if (typeof rendered !== 'object' || rendered === null)
+    return rendered === null || String(rendered) === String(live ?? '')
   if (Array.isArray(rendered) && rendered.length !== (Array.isArray(live) ? live.length : 0)) return false
   return Object.entries(rendered).every(([key, value]) => agrees(value, at(live, [key])))
 }
@@ -75,7 +79,9 @@ export function checkDrift(live: KubeObject, rendered: KubeObject, change: Field
   const isWhole = Array.isArray(after) || (typeof before === 'string' && before.includes('\n'))
   const scope = index >= 0 ? keys.slice(0, index) : isWhole ? keys : undefined
   const inSource = scope && readField(rendered, scope)
-  const lacksItem = follow(rendered, keys).rest.slice(0, -1).some((key) => typeof key !== 'string')
+  const lacksItem = follow(rendered, keys)
+    .rest.slice(0, -1)
+    .some((key) => typeof key !== 'string')
   const moved = scope && inSource !== undefined && !agrees(inSource, readField(live, scope))
   if (isMade(rendered, change) || !(moved || lacksItem)) return
   const where = `${describeKeys(scope ?? keys)} of ${nameOf(live)}`
@@ -86,8 +92,12 @@ export function checkDrift(live: KubeObject, rendered: KubeObject, change: Field
 export function findHiddenValues(kind: string, changes: FieldChange[]): { env: string[]; secret: string[] } {
   const found = { env: [] as string[], secret: [] as string[] }
   const walk = (path: string, value: unknown): void => {
-    if (typeof value === 'object' && value) Object.entries(value).forEach(([key, item]) => walk(path + pointer(key), item))
-    else found[/\/env\/\d+\/value$|_extra_env$/.test(path) ? 'env' : 'secret'].push(...secretsIn(kind, [{ path, after: value }]))
+    if (typeof value === 'object' && value)
+      Object.entries(value).forEach(([key, item]) => walk(path + pointer(key), item))
+    else
+      found[/\/env\/\d+\/value$|_extra_env$/.test(path) ? 'env' : 'secret'].push(
+        ...secretsIn(kind, [{ path, after: value }]),
+      )
   }
   for (const { keys, after } of changes) walk(pointer(...keys.map((key) => (typeof key === 'object' ? 0 : key))), after)
   return found

@@ -51,7 +51,8 @@ export function deploysTo(source: Source, namespace: string): boolean {
 export function findWatchedSource(facts: Facts, holder: ObjectRef, namespace: string): Source {
   const key = objectKey({ ...holder, metadata: holder })
   const source = listSources(facts).sources.find((one) => objectKey(one.holder) === key)
-  if (!source || !deploysTo(source, namespace)) throw refusal('not-listed', `${nameOf(holder)} is not known to deploy to ${namespace}.`)
+  if (!source || !deploysTo(source, namespace))
+    throw refusal('not-listed', `${nameOf(holder)} is not known to deploy to ${namespace}.`)
   for (const owner of facts.owners) owner.checkSource?.(source, facts)
   return source
 }

@@ -77,11 +77,20 @@ export async function runGit(repository: Repository, args: string[], run: Run = 
     'maintenance.auto': 'false',
     // One pack, so that the cap on a file's size bounds a fetch.
     'fetch.unpackLimit': '1',
-    ...(token && { 'http.extraHeader': `Authorization: Basic ${basic}`, 'http.followRedirects': 'false', 'credential.helper': '' }),
+    ...(token && {
+      'http.extraHeader': `Authorization: Basic ${basic}`,
+      'http.followRedirects': 'false',
+      'credential.helper': '',
+    }),
   })
   const env = {
     ...process.env,
-    ...Object.fromEntries(options.flatMap(([key, value], index) => [[`GIT_CONFIG_KEY_${index}`, key], [`GIT_CONFIG_VALUE_${index}`, value]])),
+    ...Object.fromEntries(
+      options.flatMap(([key, value], index) => [
+        [`GIT_CONFIG_KEY_${index}`, key],
+        [`GIT_CONFIG_VALUE_${index}`, value],
+      ]),
+    ),
     GIT_CONFIG_COUNT: String(options.length),
     GIT_DIR: await bareFolder(repository),
     GIT_ALLOW_PROTOCOL: 'https:http:ssh:file',
@@ -98,8 +107,12 @@ export async function runGit(repository: Repository, args: string[], run: Run = 
 /** The remote's branches and tags as they are now. Returns the way to look up what a reconciler calls a revision. */
 export async function readHeads(repository: Repository): Promise<(ref?: string) => Head> {
   const patterns = ['HEAD', 'refs/heads/*', 'refs/tags/*']
-  const listing = String(await runGit(repository, ['ls-remote', '--symref', '--', repository.url, ...patterns], { seconds: 20 }))
-  const commits = new Map([...listing.matchAll(/^([\da-f]+)\t(.+?)(\^\{\})?$/gm)].map(([, commit, name]) => [name!, commit!]))
+  const listing = String(
+    await runGit(repository, ['ls-remote', '--symref', '--', repository.url, ...patterns], { seconds: 20 }),
+  )
+  const commits = new Map(
+    [...listing.matchAll(/^([\da-f]+)\t(.+?)(\^\{\})?$/gm)].map(([, commit, name]) => [name!, commit!]),
+  )
   const initial = /^ref: (\S+)\tHEAD$/m.exec(listing)?.[1] ?? 'HEAD'
   return (ref = initial) => {
     const name = [ref, `refs/heads/${ref}`, `refs/tags/${ref}`].find((candidate) => commits.has(candidate))
@@ -111,14 +124,33 @@ export async function readHeads(repository: Repository): Promise<(ref?: string) 
 }
 
 export function pinned({ url }: Repository, ref: string): Problem {
-  return refusal('pinned', `The app is pinned to ${ref.replace('refs/tags/', '')} of ${url}, so a new commit would not reach it.`)
+  return refusal(
+    'pinned',
+    `The app is pinned to ${ref.replace('refs/tags/', '')} of ${url}, so a new commit would not reach it.`,
+  )
 }
 
 async function readTree(repository: Repository, commit: string): Promise<Checkout['files']> {
-  await runGit(repository, ['fetch', '--quiet', '--depth=1', '--no-tags', '--no-recurse-submodules', '--', repository.url, commit])
+  await runGit(repository, [
+    'fetch',
+    '--quiet',
+    '--depth=1',
+    '--no-tags',
+    '--no-recurse-submodules',
+    '--',
+    repository.url,
+    commit,
+  ])
   const listing = String(await runGit(repository, ['ls-tree', '-r', '-l', '-z', commit]))
-  const entries = [...listing.matchAll(/(\d+) \w+ (\w+) +(\S+)\t([^\0]+)\0/g)].map(([, mode, id, size, path]) => ({ mode: mode!, id, size: Number(size), path: path! }))
-  const wanted = entries.filter(({ mode, size, path }) => mode.startsWith('100') && size <= MAX_FILE_BYTES && !MEDIA.test(path))
+  const entries = [...listing.matchAll(/(\d+) \w+ (\w+) +(\S+)\t([^\0]+)\0/g)].map(([, mode, id, size, path]) => ({
+    mode: mode!,
+    id,
+    size: Number(size),
+    path: path!,
+  }))
+  const wanted = entries.filter(
+    ({ mode, size, path }) => mode.startsWith('100') && size <= MAX_FILE_BYTES && !MEDIA.test(path),
+  )
   if (wanted.reduce((sum, { size }) => sum + size, 0) > MAX_TREE_BYTES) {
     throw refusal('over-limit', `${repository.url} holds over ${MAX_TREE_BYTES / MIB} MiB of files.`)
   }
@@ -142,6 +174,12 @@ export async function checkOut(repository: Repository, head: Head): Promise<Chec
     state.trees.set(key, files)
     return files
   })
-  state.fetches.set(repository.url, turn.then(() => {}, () => {}))
+  state.fetches.set(
+    repository.url,
+    turn.then(
+      () => {},
+      () => {},
+    ),
+  )
   return { ...head, repository, files: await turn }
 }

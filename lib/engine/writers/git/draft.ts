@@ -27,7 +27,8 @@ export class Draft {
   bytes(checkout: Checkout, path: string): Buffer | undefined {
     const edited = this.files.find((file) => file.checkout === checkout && file.path === path)
     const content = edited ? edited.content : checkout.files.get(path)
-    if (content === null) throw refusal('unsafe-path', `${path} is a link, a submodule, an image or over 8 MiB, so it is not read.`)
+    if (content === null)
+      throw refusal('unsafe-path', `${path} is a link, a submodule, an image or over 8 MiB, so it is not read.`)
     return content
   }
 
@@ -87,7 +88,8 @@ export function encrypted(what: string): Error {
 /** A path from the repository's root. */
 export function resolvePath(...parts: string[]): string {
   const path = posix.join('.', ...parts).replace(/\/$/, '')
-  if (path === '..' || path.startsWith('../')) throw refusal('unsafe-path', `${parts.at(-1)} leads out of the repository.`)
+  if (path === '..' || path.startsWith('../'))
+    throw refusal('unsafe-path', `${parts.at(-1)} leads out of the repository.`)
   return path
 }
 
@@ -103,7 +105,8 @@ export type Candidate = (draft: Draft) => Draft | Promise<Draft>
 export function inFile(checkout: Checkout, file: string, document = 0): Place {
   return {
     read: (draft) => draft.documents(checkout, file)[document],
-    write: (draft, path, value) => draft.withFile(checkout, file, editYaml(draft.text(checkout, file), document, path, value)),
+    write: (draft, path, value) =>
+      draft.withFile(checkout, file, editYaml(draft.text(checkout, file), document, path, value)),
   }
 }
 

@@ -27,15 +27,24 @@ function hide(line: string, hidden: string[]): string {
   const masked = hidden.reduce((text, value) => {
     // A short value is hidden only where it is the whole value: "1" also occurs in other places.
     if (value.length >= 6) return text.replaceAll(value, HIDDEN)
-    const whole = new RegExp(`((?:value|[A-Z][A-Z_\\d]*)"?: *["']?|^\\s*)${value.replace(/\W/g, '\\$&')}(?=["']?\\s*($|[,}#]))`, 'g')
+    const whole = new RegExp(
+      `((?:value|[A-Z][A-Z_\\d]*)"?: *["']?|^\\s*)${value.replace(/\W/g, '\\$&')}(?=["']?\\s*($|[,}#]))`,
+      'g',
+    )
     return text.replace(whole, `$1${HIDDEN}`)
   }, line)
   return masked.replace(SECRET_LINE, `$1${HIDDEN}`)
 }
 
 export function toCommits(draft: Draft, secrets: string[]): Commit[] {
-  const spellings = secrets.flatMap((value) => [...value.split('\n'), JSON.stringify(value).slice(1, -1), value.replaceAll("'", "''")])
-  const hidden = [...new Set(spellings.map((value) => value.trim()))].filter(Boolean).sort((a, b) => b.length - a.length)
+  const spellings = secrets.flatMap((value) => [
+    ...value.split('\n'),
+    JSON.stringify(value).slice(1, -1),
+    value.replaceAll("'", "''"),
+  ])
+  const hidden = [...new Set(spellings.map((value) => value.trim()))]
+    .filter(Boolean)
+    .sort((a, b) => b.length - a.length)
   return [...new Set(draft.files.map(({ checkout }) => checkout))].map((checkout) => {
     const edited = draft.files.filter((file) => file.checkout === checkout).sort((a, b) => (a.path < b.path ? -1 : 1))
     const files = edited.map(({ path, content: bytes }): FileEdit => {
@@ -46,7 +55,10 @@ export function toCommits(draft: Draft, secrets: string[]): Commit[] {
         `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
         ...hunk.lines.map((line) => line[0] + hide(line.slice(1), hidden)),
       ])
-      const header = [`--- ${old === undefined ? '/dev/null' : `a/${path}`}`, `+++ ${content === undefined ? '/dev/null' : `b/${path}`}`]
+      const header = [
+        `--- ${old === undefined ? '/dev/null' : `a/${path}`}`,
+        `+++ ${content === undefined ? '/dev/null' : `b/${path}`}`,
+      ]
       return { path, line: hunks[0]?.newStart ?? 1, diff: `${[...header, ...lines].join('\n')}\n`, content }
     })
     return { repository: checkout.repository, branch: checkout.branch!, base: checkout.commit, files }

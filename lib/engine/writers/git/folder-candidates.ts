@@ -1,10 +1,29 @@
 import { posix } from 'node:path'
-import { at, type FieldChange, follow, isEmpty, put, readField, toWrite } from '@/lib/core/features/sources/field-changes'
+import {
+  at,
+  type FieldChange,
+  follow,
+  isEmpty,
+  put,
+  readField,
+  toWrite,
+} from '@/lib/core/features/sources/field-changes'
 import { kindOf } from '@/lib/core/model/kinds'
 import type { KubeObject } from '@/lib/core/model/objects'
 import { pointer, pointerKeys } from '@/lib/core/model/pointer'
 import { isWithin, type Setting } from '@/lib/core/model/source'
-import { append, below, type Candidate, type Draft, inFile, inSetting, inText, type Place, readList, resolvePath } from './draft'
+import {
+  append,
+  below,
+  type Candidate,
+  type Draft,
+  inFile,
+  inSetting,
+  inText,
+  type Place,
+  readList,
+  resolvePath,
+} from './draft'
 import { type Image, parseImage, VARIABLE } from './kustomization'
 import { type OpenFolder, readFolder } from './render'
 import { readYaml, removeDocument, writeYaml } from './yaml-text'
@@ -17,7 +36,11 @@ const MERGED_BY_NAME = ['containers', 'initContainers', 'env', 'volumes']
 /** A file may know an object without the prefixes and suffixes that its overlays add. */
 function mayBe(document: unknown, object: KubeObject): boolean {
   const name = at(document, ['metadata', 'name'])
-  return at(document, ['kind']) === object.kind && typeof name === 'string' && (object.metadata.name.includes(name) || name.includes('${'))
+  return (
+    at(document, ['kind']) === object.kind &&
+    typeof name === 'string' &&
+    (object.metadata.name.includes(name) || name.includes('${'))
+  )
 }
 
 function mayTarget(target: unknown, object: KubeObject): boolean {
@@ -67,7 +90,8 @@ class Search {
     const start = uses.length > 1 ? wanted.lastIndexOf(head.at(-1)!) + 1 : head.length
     const maps = this.variables.map(inSetting).reverse()
     const holding = maps.find((map) => at(map.read(this.draft), [last[2]!]) !== undefined) ?? maps[0]!
-    const setVariable: Candidate = (draft) => holding.write(draft, [last[2]!], wanted.slice(start, wanted.length - tail.length))
+    const setVariable: Candidate = (draft) =>
+      holding.write(draft, [last[2]!], wanted.slice(start, wanted.length - tail.length))
     // Writing over a whole text would put its variables' values in the file.
     return wanted.includes('\n') ? [] : [setVariable, writeChange(place, change)]
   }
@@ -80,9 +104,13 @@ class Search {
           const text = typeof entry === 'string' ? entry : at(entry, ['patch'])
           const file = typeof entry === 'string' && !entry.includes('\n') ? entry : at(entry, ['path'])
           const holder = below(kustomization, key, index, ...(typeof entry === 'string' ? [] : ['patch']))
-          const places = file ? (openFile?.(String(file)) ?? []) : readYaml(String(text ?? '')).map((_, document) => inText(holder, document))
+          const places = file
+            ? (openFile?.(String(file)) ?? [])
+            : readYaml(String(text ?? '')).map((_, document) => inText(holder, document))
           const target = at(entry, ['target'])
-          return places.filter((place) => (target ? mayTarget(target, this.object) : mayBe(place.read(this.draft), this.object)))
+          return places.filter((place) =>
+            target ? mayTarget(target, this.object) : mayBe(place.read(this.draft), this.object),
+          )
         }),
       )
       .reverse()
@@ -98,7 +126,8 @@ class Search {
       const reaches = own.length <= path.length && own.every((key, depth) => key === String(path[depth]) || key === '-')
       if (!reaches || at(operation, ['value']) === undefined) return []
       const inner = { ...this.change, keys: ['value', ...keys.slice(own.length)] }
-      if (after === undefined && own.length === keys.length) return [(draft: Draft) => place.write(draft, [index], undefined)]
+      if (after === undefined && own.length === keys.length)
+        return [(draft: Draft) => place.write(draft, [index], undefined)]
       const found = this.inDocument(below(place, index), inner)
       return found.length > 0 ? found : [writeChange(below(place, index), inner)]
     })
@@ -108,8 +137,11 @@ class Search {
   inTransformers(kustomization: Place): Candidate[] {
     const { draft, object, change } = this
     const counts = readList(kustomization, draft, 'replicas').flatMap((entry, index): Candidate[] => {
-      if (change.keys.join() !== 'spec,replicas' || !object.metadata.name.includes(String(at(entry, ['name'])))) return []
-      return [(next) => kustomization.write(next, ['replicas', index, ...(isCount(change) ? ['count'] : [])], change.after)]
+      if (change.keys.join() !== 'spec,replicas' || !object.metadata.name.includes(String(at(entry, ['name']))))
+        return []
+      return [
+        (next) => kustomization.write(next, ['replicas', index, ...(isCount(change) ? ['count'] : [])], change.after),
+      ]
     })
     if (!isImage(change)) return counts
     const [old, wanted] = [parseImage(String(readField(object, change.keys))), parseImage(String(change.after))]
@@ -131,7 +163,10 @@ class Search {
   }
 
   inKustomization(kustomization: Place, openFile?: (name: string) => Place[]): Candidate[] {
-    return [...this.inTransformers(kustomization), ...this.listPatches(kustomization, openFile).flatMap((place) => this.inPatch(place))]
+    return [
+      ...this.inTransformers(kustomization),
+      ...this.listPatches(kustomization, openFile).flatMap((place) => this.inPatch(place)),
+    ]
   }
 
   /** New entries for an overlay, in which the object is called `name`. */
@@ -143,25 +178,40 @@ class Search {
     if (isImage(change)) {
       const old = parseImage(String(readField(object, change.keys))).name
       const { name: newName, ...version } = parseImage(String(change.after))
-      candidates.push((draft) => append(overlay, draft, 'images', { name: old, ...(newName !== old && { newName }), ...version }))
+      candidates.push((draft) =>
+        append(overlay, draft, 'images', { name: old, ...(newName !== old && { newName }), ...version }),
+      )
     }
     // Looked up as each is tried, so that several fields share the patch that the first one made.
-    const addPatch = (fits: (patch: unknown) => boolean, extend: (place: Place) => Candidate, entry: object): Candidate => (draft) => {
-      const own = new Search(draft, object, change).listPatches(overlay, openFile).find((place) => fits(place.read(draft)))
-      return own ? extend(own)(draft) : append(overlay, draft, 'patches', entry)
-    }
+    const addPatch =
+      (fits: (patch: unknown) => boolean, extend: (place: Place) => Candidate, entry: object): Candidate =>
+      (draft) => {
+        const own = new Search(draft, object, change)
+          .listPatches(overlay, openFile)
+          .find((place) => fits(place.read(draft)))
+        return own ? extend(own)(draft) : append(overlay, draft, 'patches', entry)
+      }
     if (canMerge(object, change)) {
       const patch = { apiVersion, kind, metadata: { name } }
       const { path, value } = toWrite(patch, change)!
       const entry = { target: { kind, name }, patch: writeYaml(put(patch, path, value)) }
-      candidates.push(addPatch((own) => mayBe(own, object), (own) => writeChange(own, change), entry))
+      candidates.push(
+        addPatch(
+          (own) => mayBe(own, object),
+          (own) => writeChange(own, change),
+          entry,
+        ),
+      )
     }
     const write = toWrite(object, change)
     if (!write) return candidates
     const exists = readField(object, change.keys) !== undefined
     const op = write.value === undefined ? 'remove' : exists ? 'replace' : 'add'
     const operation = { op, path: pointer(...write.path), value: write.value }
-    return [...candidates, (draft) => append(overlay, draft, 'patches', { target: { kind, name }, patch: writeYaml([operation]) })]
+    return [
+      ...candidates,
+      (draft) => append(overlay, draft, 'patches', { target: { kind, name }, patch: writeYaml([operation]) }),
+    ]
   }
 }
 
@@ -192,7 +242,12 @@ function isOwn({ folder }: OpenFolder, file: string): boolean {
   return folder === '.' || isWithin(file, folder)
 }
 
-export function settingCandidates(settings: Setting[], draft: Draft, object: KubeObject, change: FieldChange): Candidate[] {
+export function settingCandidates(
+  settings: Setting[],
+  draft: Draft,
+  object: KubeObject,
+  change: FieldChange,
+): Candidate[] {
   return settings.flatMap((setting) => new Search(draft, object, change).inKustomization(inSetting(setting)))
 }
 
@@ -208,18 +263,32 @@ export function changeCandidates(open: OpenFolder, draft: Draft, object: KubeObj
   const documents = findManifests(open, manifests, draft, object)
   const current = readField(object, change.keys)
   const existing = (own: boolean): Candidate[] => [
-    ...kustomizations.filter((file) => isOwn(open, file) === own).flatMap((file) => search.inKustomization(inFile(checkout, file), openBeside(file))),
+    ...kustomizations
+      .filter((file) => isOwn(open, file) === own)
+      .flatMap((file) => search.inKustomization(inFile(checkout, file), openBeside(file))),
     ...documents
       .filter(({ file }) => isOwn(open, file) === own)
-      .flatMap(({ place }) => (readField(place.read(draft), change.keys) === undefined ? [writeChange(place, change)] : search.inDocument(place))),
+      .flatMap(({ place }) =>
+        readField(place.read(draft), change.keys) === undefined
+          ? [writeChange(place, change)]
+          : search.inDocument(place),
+      ),
     // A generated ConfigMap's key is a whole file.
     ...[...files]
-      .filter(([file, content]) => isOwn(open, file) === own && object.kind === 'ConfigMap' && String(content) === current)
-      .map(([file]): Candidate => (next) => next.withFile(checkout, file, String(change.after))),
+      .filter(
+        ([file, content]) => isOwn(open, file) === own && object.kind === 'ConfigMap' && String(content) === current,
+      )
+      .map(
+        ([file]): Candidate =>
+          (next) =>
+            next.withFile(checkout, file, String(change.after)),
+      ),
   ]
   const name = documents.find((one) => !one.name.includes('${'))?.name ?? object.metadata.name
   return [
-    ...(open.tool === 'kustomize' && build.overrides ? settingCandidates([build.overrides], draft, object, change) : []),
+    ...(open.tool === 'kustomize' && build.overrides
+      ? settingCandidates([build.overrides], draft, object, change)
+      : []),
     ...existing(true),
     ...(root ? search.addTo(inFile(checkout, root), name, openBeside(root)) : []),
     ...existing(false),
@@ -236,10 +305,13 @@ export function createCandidates(open: OpenFolder, draft: Draft, manifest: KubeO
   const amended: unknown = root && JSON.parse(String(files.get(root)))
   const [prefix = '', suffix = ''] = ['namePrefix', 'nameSuffix'].map((key) => String(at(amended, [key]) ?? ''))
   const { name } = manifest.metadata
-  const bare = name.startsWith(prefix) && name.endsWith(suffix) ? name.slice(prefix.length, name.length - suffix.length) : name
+  const bare =
+    name.startsWith(prefix) && name.endsWith(suffix) ? name.slice(prefix.length, name.length - suffix.length) : name
   const written = put(manifest, ['metadata', 'name'], bare)
   const taken = (path: string): boolean => draft.list(checkout, folder).includes(posix.join(folder, path))
-  const file = [manifestFileName(written), `${manifest.metadata.namespace}-${manifestFileName(written)}`].find((one) => !taken(one))
+  const file = [manifestFileName(written), `${manifest.metadata.namespace}-${manifestFileName(written)}`].find(
+    (one) => !taken(one),
+  )
   if (!file) return []
   const addFile = (next: Draft): Draft => next.withFile(checkout, posix.join(folder, file), writeYaml(written))
   if (!root) return [addFile]
@@ -247,7 +319,9 @@ export function createCandidates(open: OpenFolder, draft: Draft, manifest: KubeO
   // Undoing a delete takes its patch out again.
   const revivals = readList(overlay, draft, 'patches').flatMap((_, index): Candidate[] => {
     const patch = inText(below(overlay, 'patches', index, 'patch')).read(draft)
-    return at(patch, ['$patch']) === 'delete' && mayBe(patch, manifest) ? [(next) => overlay.write(next, ['patches', index], undefined)] : []
+    return at(patch, ['$patch']) === 'delete' && mayBe(patch, manifest)
+      ? [(next) => overlay.write(next, ['patches', index], undefined)]
+      : []
   })
   return [...revivals, (next) => append(overlay, addFile(next), 'resources', file)]
 }
@@ -256,16 +330,23 @@ export function deleteCandidates(open: OpenFolder, draft: Draft, object: KubeObj
   const { checkout } = open
   const { root, kustomizations, manifests } = readFolder(open, draft)
   const documents = findManifests(open, manifests, draft, object)
-  const remove = ({ file, index, item }: Manifest): Candidate => (next) => {
-    if (item !== undefined) return inFile(checkout, file, index).write(next, ['items', item], undefined)
-    const text = removeDocument(next.text(checkout, file), index)
-    if (!isEmpty(readYaml(text))) return next.withFile(checkout, file, text)
-    return kustomizations.reduce((edited, kustomization) => {
-      const place = inFile(checkout, kustomization)
-      const entry = readList(place, edited, 'resources').findIndex((name) => resolvePath(posix.dirname(kustomization), String(name)) === file)
-      return entry < 0 ? edited : place.write(edited, ['resources', entry], undefined)
-    }, next.withFile(checkout, file, undefined))
-  }
+  const remove =
+    ({ file, index, item }: Manifest): Candidate =>
+    (next) => {
+      if (item !== undefined) return inFile(checkout, file, index).write(next, ['items', item], undefined)
+      const text = removeDocument(next.text(checkout, file), index)
+      if (!isEmpty(readYaml(text))) return next.withFile(checkout, file, text)
+      return kustomizations.reduce(
+        (edited, kustomization) => {
+          const place = inFile(checkout, kustomization)
+          const entry = readList(place, edited, 'resources').findIndex(
+            (name) => resolvePath(posix.dirname(kustomization), String(name)) === file,
+          )
+          return entry < 0 ? edited : place.write(edited, ['resources', entry], undefined)
+        },
+        next.withFile(checkout, file, undefined),
+      )
+    }
   const { apiVersion, kind } = object
   const name = documents[0]?.name ?? object.metadata.name
   const entry = { target: { kind, name }, patch: writeYaml({ $patch: 'delete', apiVersion, kind, metadata: { name } }) }

@@ -26,7 +26,8 @@ const FOLDER_KEYS = /^(resources|bases|components)$/i
 const PLUGIN_KEYS = /^(generators|transformers|validators)$/i
 const FILE_KEYS = /^(paths?|files|envs?|crds|configurations|patchesStrategicMerge|\w*FilePath)$/i
 /** These hold users' own keys and values, and never a file's name. */
-const DATA_KEYS = /^(\w*labels|\w*annotations|metadata|\w*fieldSpecs?|fields|literals|options|generatorOptions|targets?|source|vars)$/i
+const DATA_KEYS =
+  /^(\w*labels|\w*annotations|metadata|\w*fieldSpecs?|fields|literals|options|generatorOptions|targets?|source|vars)$/i
 const REMOTE = /:\/\/|^git@|^git::|^(github\.com|gitlab\.com|bitbucket\.org)[/:]|\?(ref|version)=/i
 
 export function findKustomization(draft: Draft, checkout: Checkout, folder: string): string | undefined {
@@ -44,7 +45,9 @@ function listFileNames(value: unknown): string[] {
     if (/[^ -~]/.test(key)) throw refusal('bad-yaml', `A kustomization has the unknown key ${key}.`)
     if (DATA_KEYS.test(key)) return []
     if (!FILE_KEYS.test(key)) return listFileNames(item)
-    return strings(item).filter((name) => !name.includes('\n') && !name.startsWith('{')).map((name) => (/^files$/i.test(key) ? name.replace(/^[\w.-]+=/, '') : name))
+    return strings(item)
+      .filter((name) => !name.includes('\n') && !name.startsWith('{'))
+      .map((name) => (/^files$/i.test(key) ? name.replace(/^[\w.-]+=/, '') : name))
   })
 }
 
@@ -63,7 +66,8 @@ export function readLayout(draft: Draft, checkout: Checkout, folder: string, con
     layout.files.set(file, JSON.stringify(kustomization))
     if (draft.bytes(checkout, file)) layout.kustomizations.push(file)
     const resolve = (name: string): string => {
-      if (REMOTE.test(name)) throw refusal('remote-source', `${file} takes a remote base or file, which Trimtab does not fetch.`)
+      if (REMOTE.test(name))
+        throw refusal('remote-source', `${file} takes a remote base or file, which Trimtab does not fetch.`)
       if (name.startsWith('/')) throw refusal('unsafe-path', `${file} names a path outside the repository.`)
       return resolvePath(posix.dirname(file), name)
     }
@@ -80,7 +84,8 @@ export function readLayout(draft: Draft, checkout: Checkout, folder: string, con
         const path = name.includes('\n') ? undefined : resolve(name)
         if (path && !draft.bytes(checkout, path)) throw plugin
         const configs = (path ? draft.documents(checkout, path) : readYaml(name)).filter(Boolean)
-        if (configs.some((one) => at(one, ['apiVersion']) !== 'builtin' || /helm/i.test(String(at(one, ['kind']))))) throw plugin
+        if (configs.some((one) => at(one, ['apiVersion']) !== 'builtin' || /helm/i.test(String(at(one, ['kind'])))))
+          throw plugin
         if (path) layout.files.set(path, configs.map((one) => JSON.stringify(one)).join('\n---\n'))
         listFileNames(configs).forEach(include)
       }
@@ -106,12 +111,19 @@ export function generateKustomization(draft: Draft, checkout: Checkout, folder: 
   const built = paths.filter((path) => KUSTOMIZATION_NAMES.includes(posix.basename(path))).map(posix.dirname)
   const isLoose = (path: string): boolean => !built.some((other) => path.startsWith(`${other}/`))
   const isManifest = (path: string): boolean =>
-    /\.ya?ml$/.test(path) && !path.endsWith('.sops.yaml') && draft.documents(checkout, posix.join(folder, path)).some((one) => at(one, ['kind']))
+    /\.ya?ml$/.test(path) &&
+    !path.endsWith('.sops.yaml') &&
+    draft.documents(checkout, posix.join(folder, path)).some((one) => at(one, ['kind']))
   return { resources: [...built.filter(isLoose), ...paths.filter(isLoose).filter(isManifest)] }
 }
 
 /** The files that Argo CD takes from a plain folder. */
-export function listManifests(draft: Draft, checkout: Checkout, folder: string, options: Build['directory'] = {}): string[] {
+export function listManifests(
+  draft: Draft,
+  checkout: Checkout,
+  folder: string,
+  options: Build['directory'] = {},
+): string[] {
   const { recurse, include, exclude } = options
   const matches = (path: string, glob: string): boolean => picomatch.isMatch(path, glob, { bash: true, dot: true })
   return draft.list(checkout, folder).filter((path) => {
@@ -149,15 +161,30 @@ export function amendKustomization(own: Kustomization, overrides: unknown): Kust
     const { name, ...version } = parseImage(next ?? old)
     return next ? { name: old, newName: name, ...version } : { name, ...version }
   })
-  const replicas = list(given, 'replicas').map((one) => ({ name: at(one, ['name']), count: Number(at(one, ['count'])) }))
-  const labels = given.commonLabels && { pairs: given.commonLabels, includeSelectors: !given.labelWithoutSelector, includeTemplates: Boolean(given.labelIncludeTemplates) }
+  const replicas = list(given, 'replicas').map((one) => ({
+    name: at(one, ['name']),
+    count: Number(at(one, ['count'])),
+  }))
+  const labels = given.commonLabels && {
+    pairs: given.commonLabels,
+    includeSelectors: !given.labelWithoutSelector,
+    includeTemplates: Boolean(given.labelIncludeTemplates),
+  }
   return {
     ...own,
     namespace: given.targetNamespace ?? given.namespace ?? own.namespace,
     namePrefix: given.namePrefix ?? own.namePrefix,
     nameSuffix: given.nameSuffix ?? own.nameSuffix,
-    commonAnnotations: Object.assign({}, own.commonAnnotations, given.commonAnnotations, at(given, ['commonMetadata', 'annotations'])),
-    labels: [...list(own, 'labels'), ...[labels, { pairs: at(given, ['commonMetadata', 'labels']) }].filter((one) => at(one, ['pairs']))],
+    commonAnnotations: Object.assign(
+      {},
+      own.commonAnnotations,
+      given.commonAnnotations,
+      at(given, ['commonMetadata', 'annotations']),
+    ),
+    labels: [
+      ...list(own, 'labels'),
+      ...[labels, { pairs: at(given, ['commonMetadata', 'labels']) }].filter((one) => at(one, ['pairs'])),
+    ],
     images: byName('images', images),
     replicas: byName('replicas', replicas),
     patches: [...list(own, 'patches'), ...list(given, 'patches')],

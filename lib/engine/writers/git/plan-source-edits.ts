@@ -1,6 +1,23 @@
 import { dequal } from 'dequal'
-import { contestedChanges, checkDrift, divideCreate, findHiddenValues, isAbsent, isSecretStep, livePointer, narrowStep, stepChanges } from '@/lib/core/features/sources/divide-step'
-import { at, describeKeys, diffValues, type FieldChange, type Path, readField } from '@/lib/core/features/sources/field-changes'
+import {
+  contestedChanges,
+  checkDrift,
+  divideCreate,
+  findHiddenValues,
+  isAbsent,
+  isSecretStep,
+  livePointer,
+  narrowStep,
+  stepChanges,
+} from '@/lib/core/features/sources/divide-step'
+import {
+  at,
+  describeKeys,
+  diffValues,
+  type FieldChange,
+  type Path,
+  readField,
+} from '@/lib/core/features/sources/field-changes'
 import { findIgnoredFields, findSource, findWatchedSource, listSources } from '@/lib/core/features/sources/find-source'
 import type { Facts } from '@/lib/core/model/facts'
 import { type KubeObject, nameOf, type ObjectRef, refOf } from '@/lib/core/model/objects'
@@ -42,8 +59,8 @@ export interface SourceName {
 
 export type Route = { step: WriteStep } & (
   | /** Nothing would put it back, so it needs no consent on a reconciler's account. */
-  { to: 'live'; why: 'no-source' | 'left-alone' | 'secret' }
-  /** Only a live write is left, with today's warning. */
+    { to: 'live'; why: 'no-source' | 'left-alone' | 'secret' }
+    /** Only a live write is left, with today's warning. */
   | { to: 'refused'; reason: Refusal }
   | {
       to: 'source'
@@ -82,14 +99,21 @@ function toWrites(before: unknown, after: unknown): { path: Path; value?: unknow
     return (list < 0 ? keys : keys.slice(0, list)) as string[]
   })
   // A null is kept, since it takes away a chart's default.
-  const read = (path: string[]): unknown => (at(after, path.slice(0, -1)) as Record<string, unknown> | undefined)?.[path.at(-1)!]
-  return [...new Map([...paths, ...findNulls(before, after)].map((path) => [pointer(...path), { path, value: read(path) }])).values()]
+  const read = (path: string[]): unknown =>
+    (at(after, path.slice(0, -1)) as Record<string, unknown> | undefined)?.[path.at(-1)!]
+  return [
+    ...new Map(
+      [...paths, ...findNulls(before, after)].map((path) => [pointer(...path), { path, value: read(path) }]),
+    ).values(),
+  ]
 }
 
 function findNulls(before: unknown, after: unknown, path: string[] = []): string[][] {
   if (after === null) return before === null ? [] : [path]
   if (!isRecord(after)) return []
-  return Object.entries(after).flatMap(([key, value]) => findNulls(isRecord(before) ? before[key] : undefined, value, [...path, key]))
+  return Object.entries(after).flatMap(([key, value]) =>
+    findNulls(isRecord(before) ? before[key] : undefined, value, [...path, key]),
+  )
 }
 
 class Planner {
@@ -129,7 +153,10 @@ class Planner {
     let changes: FieldChange[] = step.verb === 'patch' ? contestedChanges(step, ignored) : []
     if (step.verb === 'patch' && changes.length === 0) return { step, to: 'live', why: 'left-alone' }
 
-    const search = new Search({ ...this.request, renderer: this.renderer, prover: this.prover }, object.metadata.namespace ?? object.metadata.name)
+    const search = new Search(
+      { ...this.request, renderer: this.renderer, prover: this.prover },
+      object.metadata.namespace ?? object.metadata.name,
+    )
     const baseline = await search.readBaseline(source)
     let manifest = object
     let rest: WriteStep | undefined
@@ -143,12 +170,17 @@ class Planner {
       if (!source.prunes || /Prune=false|\/prune,disabled|resource-policy,keep/.test(marks)) rest = step
     } else {
       const rendered = search.findRendered(source, baseline, object)
-      const replaces = source.replaces || /Replace=true/.test(object.metadata.annotations?.['argocd.argoproj.io/sync-options'] ?? '')
+      const replaces =
+        source.replaces || /Replace=true/.test(object.metadata.annotations?.['argocd.argoproj.io/sync-options'] ?? '')
       const onlyAbsent = changes.every((change) => isAbsent(rendered, change))
       changes = changes.filter(({ keys, after }) => after !== undefined || readField(rendered, keys) !== undefined)
-      if (changes.length === 0 || (onlyAbsent && !replaces && !this.request.addAbsent)) return { step, to: 'live', why: 'left-alone' }
+      if (changes.length === 0 || (onlyAbsent && !replaces && !this.request.addAbsent))
+        return { step, to: 'live', why: 'left-alone' }
       for (const change of changes) checkDrift(object, rendered, change, source.name)
-      rest = narrowStep(step, stepChanges(step).filter(({ keys }) => !changes.some((change) => dequal(change.keys, keys))))
+      rest = narrowStep(
+        step,
+        stepChanges(step).filter(({ keys }) => !changes.some((change) => dequal(change.keys, keys))),
+      )
     }
     const { env, secret } = findHiddenValues(object.kind, changes)
     if (secret.length > 0 || (step.verb === 'patch' && isSecretStep(step))) {
@@ -160,18 +192,32 @@ class Planner {
     const solution = await search.reach(goal, before)
     for (const earlier of before.goals.filter((one) => solution.goals.includes(one))) {
       if (isReached(earlier, await this.renderer.render(earlier.source, solution.draft))) continue
-      throw refusal('conflict', `${nameOf(object)} and ${nameOf(earlier.object)} share a value, and cannot both be as asked.`)
+      throw refusal(
+        'conflict',
+        `${nameOf(object)} and ${nameOf(earlier.object)} share a value, and cannot both be as asked.`,
+      )
     }
     // Also where no edit was needed: an earlier step's side effect may be what this one asks for.
-    this.solution = { ...solution, effects: [...(await this.prover.findSideEffects(solution.draft, solution.goals)), ...solution.generated] }
+    this.solution = {
+      ...solution,
+      effects: [...(await this.prover.findSideEffects(solution.draft, solution.goals)), ...solution.generated],
+    }
 
     if (env.length > 0) {
-      const where = source.reconciler === 'helm' ? "the release's values" : 'the source, where anyone who can read it or its history sees them'
+      const where =
+        source.reconciler === 'helm'
+          ? "the release's values"
+          : 'the source, where anyone who can read it or its history sees them'
       this.warnings.push(consent('env-in-git', `Env values of ${nameOf(object)} are written to ${where}.`))
     }
     const overlooked = changes.find((change) => ignored.some(({ path }) => isWithin(livePointer(object, change), path)))
     if (overlooked) {
-      this.warnings.push(notice('ignored-difference', `${source.name} ignores differences in ${describeKeys(overlooked.keys)}, so this alone starts no sync.`))
+      this.warnings.push(
+        notice(
+          'ignored-difference',
+          `${source.name} ignores differences in ${describeKeys(overlooked.keys)}, so this alone starts no sync.`,
+        ),
+      )
     }
     const above = solution.goals.filter((one) => one !== goal && !before.goals.includes(one))
     const files = solution.draft.files.filter((file) => !before.draft.files.includes(file))
@@ -198,8 +244,13 @@ class Planner {
       const { name, namespace = '' } = release.object.metadata
       const values = toWrites(release.object.spec, solution.draft.object(release.object).spec)
       upgrades.push({ name, namespace, revision: release.record.version, values, hooks })
-      if (hooks.length > 0) this.warnings.push(consent('helm-hooks', `Upgrading ${source.name} runs its hooks: ${listed(hooks)}.`))
-      const noisy = new Set(compareRenders(await renderer.render(source), await renderer.renderAgain(source)).map(({ object }) => object.kind === 'Secret' ? nameOf(object) : `a ${object.kind}`))
+      if (hooks.length > 0)
+        this.warnings.push(consent('helm-hooks', `Upgrading ${source.name} runs its hooks: ${listed(hooks)}.`))
+      const noisy = new Set(
+        compareRenders(await renderer.render(source), await renderer.renderAgain(source)).map(({ object }) =>
+          object.kind === 'Secret' ? nameOf(object) : `a ${object.kind}`,
+        ),
+      )
       if (noisy.size === 0) continue
       const message = `The chart of ${source.name} makes up new values for ${listed([...noisy])} on each render. Unless it looks up the old ones, an upgrade replaces them.`
       this.warnings.push(consent('helm-regenerates', message))
@@ -211,8 +262,12 @@ class Planner {
   async listSecrets(): Promise<string[]> {
     const { goals, draft } = this.solution
     const sources = [...new Set(goals.map(({ source }) => source))]
-    const renders = await Promise.all(sources.flatMap((source) => [this.renderer.render(source), this.renderer.render(source, draft)]))
-    const objects = [...new Set(renders.flatMap((render) => [...render.values()]))].filter(({ kind }) => kind !== 'CustomResourceDefinition')
+    const renders = await Promise.all(
+      sources.flatMap((source) => [this.renderer.render(source), this.renderer.render(source, draft)]),
+    )
+    const objects = [...new Set(renders.flatMap((render) => [...render.values()]))].filter(
+      ({ kind }) => kind !== 'CustomResourceDefinition',
+    )
     return objects.flatMap((object) => {
       const { env, secret } = findHiddenValues(object.kind, [{ keys: [], after: object }])
       const decoded = object.kind === 'Secret' ? secret.map((value) => Buffer.from(value, 'base64').toString()) : []
@@ -229,7 +284,9 @@ export async function planSourceEdits(request: SourceRequest): Promise<SourceEdi
   const { sources, complete } = await (request.readAll ?? request.read)(listSources)
   const capabilities = await request.read(({ minor, resources }) => ({
     kubeVersion: `1.${minor}.0`,
-    apiVersions: [...new Set(resources.flatMap(({ apiVersion, kind }) => [apiVersion, `${apiVersion}/${kind}`]))].sort(),
+    apiVersions: [
+      ...new Set(resources.flatMap(({ apiVersion, kind }) => [apiVersion, `${apiVersion}/${kind}`])),
+    ].sort(),
   }))
   const planner = new Planner(request, new Renderer(request.config, capabilities), sources)
   const routes = new Map<WriteStep, Route>()
@@ -246,8 +303,10 @@ export async function planSourceEdits(request: SourceRequest): Promise<SourceEdi
   const { draft, effects, carried } = planner.solution
   const upgrades = await planner.listUpgrades()
   const lines = [...new Set(effects.map(({ message }) => message))]
-  if (!complete && draft.files.length > 0) lines.push('apps that Trimtab may not list could be built from the same files')
-  const shown = lines.length > MAX_LISTED ? [...lines.slice(0, MAX_LISTED), `and ${lines.length - MAX_LISTED} more`] : lines
+  if (!complete && draft.files.length > 0)
+    lines.push('apps that Trimtab may not list could be built from the same files')
+  const shown =
+    lines.length > MAX_LISTED ? [...lines.slice(0, MAX_LISTED), `and ${lines.length - MAX_LISTED} more`] : lines
   const patches = [...draft.objects]
     .filter(([key, { before }]) => !carried.includes(key) && before.apiVersion !== RELEASE_VERSION)
     .map(([, { before, after }]): PatchStep => ({
@@ -260,7 +319,10 @@ export async function planSourceEdits(request: SourceRequest): Promise<SourceEdi
     commits: toCommits(draft, draft.files.length > 0 ? await planner.listSecrets() : []),
     patches,
     upgrades,
-    warnings: [...(shown.length > 0 ? [consent('side-effects', `This changes more than was asked: ${shown.join('; ')}.`)] : []), ...planner.warnings],
+    warnings: [
+      ...(shown.length > 0 ? [consent('side-effects', `This changes more than was asked: ${shown.join('; ')}.`)] : []),
+      ...planner.warnings,
+    ],
     renders: planner.renderer.runs,
   }
 }

@@ -1,6 +1,14 @@
 import { posix } from 'node:path'
 import { dequal } from 'dequal'
-import { applyChanges, describeKeys, diffValues, type FieldChange, isEmpty, isMade, type Key } from '@/lib/core/features/sources/field-changes'
+import {
+  applyChanges,
+  describeKeys,
+  diffValues,
+  type FieldChange,
+  isEmpty,
+  isMade,
+  type Key,
+} from '@/lib/core/features/sources/field-changes'
 import { type KubeObject, nameOf, type ObjectRef, refOf } from '@/lib/core/model/objects'
 import { isProblem } from '@/lib/core/model/problem'
 import { isSameRepository } from '@/lib/core/model/repository'
@@ -47,13 +55,18 @@ export function compareRenders(before: Render, after: Render): Difference[] {
     const [old, next] = [before.get(key), after.get(key)]
     const changes = old && next ? diffValues(old, next) : [{ keys: [], before: old, after: next }]
     // An emptied map or list means what an absent one does.
-    const matters = (change: FieldChange): boolean => !isEmpty([change.before, change.after]) || /^emptyDir$|selector$/i.test(String(change.keys.at(-1)))
+    const matters = (change: FieldChange): boolean =>
+      !isEmpty([change.before, change.after]) || /^emptyDir$|selector$/i.test(String(change.keys.at(-1)))
     return changes.filter(matters).map((change) => ({ ...change, key, object: (next ?? old)! }))
   })
 }
 
 /** Drops what also differs between two renders of the same input, such as a random password or a date. */
-export async function withoutNoise(renderer: Renderer, source: Source, differences: Difference[]): Promise<Difference[]> {
+export async function withoutNoise(
+  renderer: Renderer,
+  source: Source,
+  differences: Difference[],
+): Promise<Difference[]> {
   if (differences.length === 0) return differences
   const noise = compareRenders(await renderer.render(source), await renderer.renderAgain(source))
   const startsWith = (keys: Key[], head: Key[]): boolean => dequal(keys.slice(0, head.length), head)
@@ -70,8 +83,16 @@ export async function withoutNoise(renderer: Renderer, source: Source, differenc
 
 function describe({ object, keys, before, after }: Difference): string {
   if (keys.length === 0) return `${nameOf(object)} is ${after ? 'created' : 'deleted'}`
-  const isPlain = object.kind !== 'Secret' && [before, after].every((value) => typeof value === 'number' || typeof value === 'boolean')
-  const how = isPlain ? `goes from ${before} to ${after}` : before === undefined ? 'is added' : after === undefined ? 'is removed' : 'changes'
+  const isPlain =
+    object.kind !== 'Secret' &&
+    [before, after].every((value) => typeof value === 'number' || typeof value === 'boolean')
+  const how = isPlain
+    ? `goes from ${before} to ${after}`
+    : before === undefined
+      ? 'is added'
+      : after === undefined
+        ? 'is removed'
+        : 'changes'
   return `${describeKeys(keys)} of ${nameOf(object)} ${how}`
 }
 
@@ -84,13 +105,23 @@ function expectRender(baseline: Render, render: Render, goals: Goal[]): Render {
     if (verb === 'delete' && !found) expected.delete(key)
     // A new object may get its app's common labels.
     if (verb === 'create' && found) expected.set(key, { ...object, metadata: found.metadata })
-    if (verb === 'patch' && old) expected.set(key, applyChanges(old, changes.filter((change) => isMade(found, change))))
+    if (verb === 'patch' && old)
+      expected.set(
+        key,
+        applyChanges(
+          old,
+          changes.filter((change) => isMade(found, change)),
+        ),
+      )
   }
   return expected
 }
 
 function listLocations({ folder, helm }: Build): Location[] {
-  return [...(folder ? [folder] : []), ...(helm?.layers ?? []).flatMap((layer) => ('file' in layer ? [layer.file] : []))]
+  return [
+    ...(folder ? [folder] : []),
+    ...(helm?.layers ?? []).flatMap((layer) => ('file' in layer ? [layer.file] : [])),
+  ]
 }
 
 function normalise(...parts: string[]): string {
@@ -111,7 +142,10 @@ function listIncluders(checkout: Checkout): [string, string[]][] {
         return []
       }
     }
-    includers.set(checkout.files, [...checkout.files.keys()].filter((path) => KUSTOMIZATION_NAMES.includes(posix.basename(path))).flatMap(read))
+    includers.set(
+      checkout.files,
+      [...checkout.files.keys()].filter((path) => KUSTOMIZATION_NAMES.includes(posix.basename(path))).flatMap(read),
+    )
   }
   return includers.get(checkout.files)!
 }
@@ -124,8 +158,15 @@ export class Prover {
 
   /** A cheap test that spares most apps a fetch and a render. */
   private async mayUse(source: Source, draft: Draft): Promise<boolean> {
-    const settings = source.builds.flatMap(({ variables = [], helm }) => [...variables, ...(helm?.layers ?? []).flatMap((layer) => ('at' in layer ? [layer.at] : []))])
-    if (source.reconciler === 'helm' || [source.holder, ...settings.map(({ object }) => object)].some((object) => draft.object(object) !== object)) return true
+    const settings = source.builds.flatMap(({ variables = [], helm }) => [
+      ...variables,
+      ...(helm?.layers ?? []).flatMap((layer) => ('at' in layer ? [layer.at] : [])),
+    ])
+    if (
+      source.reconciler === 'helm' ||
+      [source.holder, ...settings.map(({ object }) => object)].some((object) => draft.object(object) !== object)
+    )
+      return true
     return (await this.findEdited(source, draft)).length > 0
   }
 
@@ -133,7 +174,9 @@ export class Prover {
   private async findEdited(source: Source, draft: Draft): Promise<[DraftFile, Location][]> {
     const found: [DraftFile, Location][] = []
     for (const location of source.builds.flatMap(listLocations)) {
-      for (const file of draft.files.filter(({ checkout }) => isSameRepository(checkout.repository.url, location.url))) {
+      for (const file of draft.files.filter(({ checkout }) =>
+        isSameRepository(checkout.repository.url, location.url),
+      )) {
         const head = await this.renderer.findHead(location).catch(() => undefined)
         if (head?.branch === file.checkout.branch) found.push([file, location])
       }
@@ -145,12 +188,20 @@ export class Prover {
     const { renderer } = this
     if ((await renderer.fingerprint(source, draft)) === (await renderer.fingerprint(source, UNCHANGED))) return []
     const [baseline, render] = [await renderer.render(source), await renderer.render(source, draft)]
-    const differences = await withoutNoise(renderer, source, compareRenders(expectRender(baseline, render, goals), render))
+    const differences = await withoutNoise(
+      renderer,
+      source,
+      compareRenders(expectRender(baseline, render, goals), render),
+    )
     return differences.map((difference) => {
       const object = refOf(difference.object)
       const namespace = object.namespace || source.namespace
       const elsewhere = goals.length === 0
-      return { message: describe(difference) + (elsewhere ? ` in ${source.name}` : ''), elsewhere, object: { ...object, namespace } }
+      return {
+        message: describe(difference) + (elsewhere ? ` in ${source.name}` : ''),
+        elsewhere,
+        object: { ...object, namespace },
+      }
     })
   }
 
@@ -177,12 +228,14 @@ export class Prover {
       const reached = new Set([path])
       for (const inner of reached) {
         const names = KUSTOMIZATION_NAMES.includes(posix.basename(inner)) ? [inner, posix.dirname(inner)] : [inner]
-        for (const [file, taken] of listIncluders(checkout)) if (taken.some((name) => names.includes(name))) reached.add(file)
+        for (const [file, taken] of listIncluders(checkout))
+          if (taken.some((name) => names.includes(name))) reached.add(file)
       }
       const users = [...reached].filter((file) => file !== path && !seen.has(file))
       for (const { folder } of charts.filter((chart) => chart.checkout === checkout)) {
         if (path !== posix.join(folder, 'values.yaml') && !isWithin(path, posix.join(folder, 'templates'))) continue
-        const isVariant = (file: string): boolean => /^(values[-._/].+|[^/]+[-._]values)\.ya?ml$/.test(posix.relative(folder, file))
+        const isVariant = (file: string): boolean =>
+          /^(values[-._/].+|[^/]+[-._]values)\.ya?ml$/.test(posix.relative(folder, file))
         users.push(...UNCHANGED.list(checkout, folder).filter((file) => isVariant(file) && !seen.has(file)))
       }
       messages.push(...users.map((file) => `${file} builds on ${path} too, and may serve another cluster`))
@@ -196,7 +249,8 @@ export class Prover {
     const sources: Source[] = []
     const effects: SideEffect[] = []
     for (const source of all) {
-      if (!sources.some((other) => isSameSource(source, other)) && (await this.mayUse(source, draft))) sources.push(source)
+      if (!sources.some((other) => isSameSource(source, other)) && (await this.mayUse(source, draft)))
+        sources.push(source)
     }
     for (const source of sources) {
       const own = goals.filter((goal) => isSameSource(goal.source, source))
@@ -204,11 +258,21 @@ export class Prover {
         effects.push(...(await this.compare(source, draft, own)))
       } catch (error) {
         if (own.length > 0 || !isProblem(error)) throw error
-        const worked = await this.renderer.render(source).then(() => true, () => false)
-        const reads = ([{ path }, location]: [DraftFile, Location]): boolean => normalise(location.path) === '.' || isWithin(path, normalise(location.path))
+        const worked = await this.renderer.render(source).then(
+          () => true,
+          () => false,
+        )
+        const reads = ([{ path }, location]: [DraftFile, Location]): boolean =>
+          normalise(location.path) === '.' || isWithin(path, normalise(location.path))
         if (!worked && !(await this.findEdited(source, draft)).some(reads)) continue
-        const message = worked ? `${source.name} can no longer be rendered` : `${source.name} reads an edited file, and cannot be rendered to check it`
-        effects.push({ message, elsewhere: true, object: { ...refOf(source.holder), namespace: source.namespace || refOf(source.holder).namespace } })
+        const message = worked
+          ? `${source.name} can no longer be rendered`
+          : `${source.name} reads an edited file, and cannot be rendered to check it`
+        effects.push({
+          message,
+          elsewhere: true,
+          object: { ...refOf(source.holder), namespace: source.namespace || refOf(source.holder).namespace },
+        })
       }
     }
     return [...effects, ...(await this.findUnseenUsers(draft, sources))]

@@ -10,7 +10,16 @@ import type { Config } from '@/lib/engine/runtime/config'
 import { type ChartInput, type Job, openChart, templateJob } from '@/lib/engine/writers/helm/template'
 import { type Checkout, checkOut, findRepository, type Head, readHeads } from './checkout'
 import { Draft, inSetting, resolvePath } from './draft'
-import { amendKustomization, findKustomization, generateKustomization, type Kustomization, type Layout, listManifests, readLayout, substitute } from './kustomization'
+import {
+  amendKustomization,
+  findKustomization,
+  generateKustomization,
+  type Kustomization,
+  type Layout,
+  listManifests,
+  readLayout,
+  substitute,
+} from './kustomization'
 import { readYaml } from './yaml-text'
 
 /** A source's objects by `renderKey`. They may be Secrets. */
@@ -23,8 +32,7 @@ export interface Capabilities {
 
 /** A build with its files at hand. */
 export type OpenBuild = { build: Build } & (
-  | { tool: 'helm'; input: ChartInput }
-  | { tool: 'kustomize' | 'directory'; checkout: Checkout; folder: string }
+  { tool: 'helm'; input: ChartInput } | { tool: 'kustomize' | 'directory'; checkout: Checkout; folder: string }
 )
 export type OpenFolder = Extract<OpenBuild, { folder: string }>
 
@@ -33,7 +41,11 @@ const MAX_RUNS = 400
 /** The hash that kustomize puts after a generated name. It moves with the content, and the object stays the same one. */
 const NAME_HASH = /-[2456789bcdfghkmt]{10}$/
 
-const outputs = new LRUCache<string, string>({ maxSize: 32 * MIB, ttl: 600_000, sizeCalculation: (text) => text.length + 1 })
+const outputs = new LRUCache<string, string>({
+  maxSize: 32 * MIB,
+  ttl: 600_000,
+  sizeCalculation: (text) => text.length + 1,
+})
 const fileHashes = new WeakMap<Buffer, string>()
 
 export function renderKey(object: KubeObject, namespace = ''): string {
@@ -54,7 +66,9 @@ function hashJob({ program, args, files }: Job): string {
 function listObjects(document: unknown): KubeObject[] {
   const items = at(document, ['items'])
   if (Array.isArray(items)) return items.flatMap(listObjects)
-  const isObject = [['apiVersion'], ['kind'], ['metadata', 'name']].every((path) => typeof at(document, path) === 'string')
+  const isObject = [['apiVersion'], ['kind'], ['metadata', 'name']].every(
+    (path) => typeof at(document, path) === 'string',
+  )
   return isObject ? [document as KubeObject] : []
 }
 
@@ -64,14 +78,20 @@ export function parseManifests(text: string, prepare = (document: string) => doc
 }
 
 function withoutHashes(output: string): string {
-  const names = [...output.matchAll(/^kind: ConfigMap\nmetadata:\n(?: .*\n)*? {2}name: (\S+)$/gm)].map(([, name]) => name!)
+  const names = [...output.matchAll(/^kind: ConfigMap\nmetadata:\n(?: .*\n)*? {2}name: (\S+)$/gm)].map(
+    ([, name]) => name!,
+  )
   return names.reduce((text, name) => text.replaceAll(name, name.replace(NAME_HASH, '')), output)
 }
 
 export function readFolder({ build, tool, checkout, folder }: OpenFolder, draft: Draft): Layout {
   if (tool === 'directory') {
     const manifests = listManifests(draft, checkout, folder, build.directory)
-    return { kustomizations: [], manifests, files: new Map(manifests.map((path) => [path, draft.bytes(checkout, path)!])) }
+    return {
+      kustomizations: [],
+      manifests,
+      files: new Map(manifests.map((path) => [path, draft.bytes(checkout, path)!])),
+    }
   }
   const file = findKustomization(draft, checkout, folder)
   const own = file ? draft.documents(checkout, file)[0] : generateKustomization(draft, checkout, folder)
@@ -109,22 +129,33 @@ export class Renderer {
 
   async open(source: Source): Promise<OpenBuild[]> {
     if (source.obstacle) throw refusal(source.obstacle.code, source.obstacle.message)
-    for (const build of source.builds) if (!this.opened.has(build)) this.opened.set(build, this.openBuild(source, build))
+    for (const build of source.builds)
+      if (!this.opened.has(build)) this.opened.set(build, this.openBuild(source, build))
     return Promise.all(source.builds.map((build) => this.opened.get(build)!))
   }
 
   private async openBuild({ holder, reconciler }: Source, build: Build): Promise<OpenBuild> {
-    const asChart = async (): Promise<OpenBuild> => ({ build, tool: 'helm', input: await openChart(build, this.config.charts, (location) => this.checkOut(location)) })
+    const asChart = async (): Promise<OpenBuild> => ({
+      build,
+      tool: 'helm',
+      input: await openChart(build, this.config.charts, (location) => this.checkOut(location)),
+    })
     if (!build.folder) return asChart()
     const checkout = await this.checkOut(build.folder)
     const folder = resolvePath(build.folder.path)
     const has = (name: string): boolean => checkout.files.has(posix.join(folder, name))
-    if (UNCHANGED.list(checkout, folder).length === 0) throw refusal('missing-file', `${checkout.repository.url} has no folder ${folder}.`)
+    if (UNCHANGED.list(checkout, folder).length === 0)
+      throw refusal('missing-file', `${checkout.repository.url} has no folder ${folder}.`)
     const override = ['.argocd-source.yaml', `.argocd-source-${holder.metadata.name}.yaml`].find(has)
     if (override && reconciler === 'argo-cd') {
-      throw refusal('overridden', `${posix.join(folder, override)} overrides the Application, and Trimtab does not read such files.`)
+      throw refusal(
+        'overridden',
+        `${posix.join(folder, override)} overrides the Application, and Trimtab does not read such files.`,
+      )
     }
-    const tool = build.tool ?? (findKustomization(UNCHANGED, checkout, folder) ? 'kustomize' : has('Chart.yaml') ? 'helm' : 'directory')
+    const tool =
+      build.tool ??
+      (findKustomization(UNCHANGED, checkout, folder) ? 'kustomize' : has('Chart.yaml') ? 'helm' : 'directory')
     return tool === 'helm' ? asChart() : { build, tool, checkout, folder }
   }
 
@@ -133,15 +164,23 @@ export class Renderer {
     const key = hashJob(job)
     const known = fresh ? undefined : outputs.get(key)
     if (known !== undefined) return known
-    if (++this.runs > MAX_RUNS) throw refusal('over-limit', `Finding the lines took over ${MAX_RUNS} renders. Change fewer things at once.`)
+    if (++this.runs > MAX_RUNS)
+      throw refusal('over-limit', `Finding the lines took over ${MAX_RUNS} renders. Change fewer things at once.`)
     // With no PATH it finds no git and no plugin, and with no kubeconfig no cluster.
     const { ok, stdout, stderr } = await withFiles(job.files, (cwd) =>
-      runProgram(job.program, job.args, { cwd, env: { HOME: posix.join(cwd, '.home'), PATH: '/dev/null', KUBECONFIG: '/dev/null' } }),
+      runProgram(job.program, job.args, {
+        cwd,
+        env: { HOME: posix.join(cwd, '.home'), PATH: '/dev/null', KUBECONFIG: '/dev/null' },
+      }),
     )
     if (!ok) {
       // The rest of the message may quote values.
       const where = /[\w./-]+\/templates\/[\w./-]+(:\d+)?/.exec(stderr)?.[0]
-      const why = /specifications of the schema/.test(stderr) ? ": the values do not meet the chart's schema" : where ? ` at ${where}` : ''
+      const why = /specifications of the schema/.test(stderr)
+        ? ": the values do not meet the chart's schema"
+        : where
+          ? ` at ${where}`
+          : ''
       throw refusal('render-failed', `${job.program} cannot render the source${why}.`)
     }
     if (!fresh) outputs.set(key, String(stdout))
@@ -163,19 +202,31 @@ export class Renderer {
 
   private async renderBuild(open: OpenBuild, draft: Draft, fresh: boolean): Promise<KubeObject[]> {
     if (open.tool === 'directory') {
-      return readFolder(open, draft).manifests.flatMap((path) => draft.documents(open.checkout, path).flatMap(listObjects))
+      return readFolder(open, draft).manifests.flatMap((path) =>
+        draft.documents(open.checkout, path).flatMap(listObjects),
+      )
     }
     let output = await this.run(await this.toJob(open, draft), fresh && open.tool === 'helm')
     for (const setting of open.build.helm?.postRenderers ?? []) {
       const given = inSetting(setting).read(draft)
-      const patches = [at(given, ['patches']) ?? []].flat().map((one) => ({ patch: at(one, ['patch']), target: at(one, ['target']) }))
+      const patches = [at(given, ['patches']) ?? []]
+        .flat()
+        .map((one) => ({ patch: at(one, ['patch']), target: at(one, ['target']) }))
       const kustomization: Kustomization = { resources: ['all.yaml'], patches, images: at(given, ['images']) }
-      const files: Files = new Map([['all.yaml', output], ['kustomization.yaml', JSON.stringify(kustomization)]])
+      const files: Files = new Map([
+        ['all.yaml', output],
+        ['kustomization.yaml', JSON.stringify(kustomization)],
+      ])
       output = await this.run({ program: 'kustomize', args: ['build', '.'], files })
     }
     if (open.tool === 'helm') return parseManifests(output)
-    const variables: Kustomization = Object.assign({}, ...(open.build.variables ?? []).map((setting) => inSetting(setting).read(draft)))
-    return parseManifests(withoutHashes(output), (text) => (Object.keys(variables).length > 0 ? substitute(text, variables) : text))
+    const variables: Kustomization = Object.assign(
+      {},
+      ...(open.build.variables ?? []).map((setting) => inSetting(setting).read(draft)),
+    )
+    return parseManifests(withoutHashes(output), (text) =>
+      Object.keys(variables).length > 0 ? substitute(text, variables) : text,
+    )
   }
 
   /** Where two builds give one object, the later wins. */

@@ -1,5 +1,11 @@
 import { checkDrift } from '@/lib/core/features/sources/divide-step'
-import { applyChanges, describeKeys, diffValues, type FieldChange, isMade } from '@/lib/core/features/sources/field-changes'
+import {
+  applyChanges,
+  describeKeys,
+  diffValues,
+  type FieldChange,
+  isMade,
+} from '@/lib/core/features/sources/field-changes'
 import { findSource } from '@/lib/core/features/sources/find-source'
 import type { Facts } from '@/lib/core/model/facts'
 import { type KubeObject, nameOf, type ObjectRef, refOf } from '@/lib/core/model/objects'
@@ -51,13 +57,19 @@ export class Search {
 
   /** Nothing is fetched for a namespace, or for a reconciler's object, that its repository is not configured for. */
   private checkAccess({ builds, holder, name }: Source): void {
-    const locations = builds.flatMap(({ folder, helm }) => [folder, ...(helm?.layers ?? []).map((layer) => ('file' in layer ? layer.file : undefined))])
+    const locations = builds.flatMap(({ folder, helm }) => [
+      folder,
+      ...(helm?.layers ?? []).map((layer) => ('file' in layer ? layer.file : undefined)),
+    ])
     for (const location of locations) {
       if (!location?.url) continue
       const { entry, url } = findRepository(this.parts.renderer.config.git, location.url)
       const home = holder.metadata.namespace ?? ''
-      const barred = [this.namespace, ...(RECONCILER_NAMESPACES.includes(home) ? [] : [home])].find((one) => entry.namespaces?.includes(one) === false)
-      if (barred !== undefined) throw refusal('not-permitted', `${name} reads ${url}, which is not configured for the namespace ${barred}.`)
+      const barred = [this.namespace, ...(RECONCILER_NAMESPACES.includes(home) ? [] : [home])].find(
+        (one) => entry.namespaces?.includes(one) === false,
+      )
+      if (barred !== undefined)
+        throw refusal('not-permitted', `${name} reads ${url}, which is not configured for the namespace ${barred}.`)
     }
   }
 
@@ -69,12 +81,17 @@ export class Search {
     for (const open of await renderer.open(source)) {
       const release = open.tool === 'helm' && open.input.release
       if (!release) continue
-      const installed = new Map(parseManifests(release.record.manifest).map((object) => [renderKey(object, source.namespace), object]))
+      const installed = new Map(
+        parseManifests(release.record.manifest).map((object) => [renderKey(object, source.namespace), object]),
+      )
       const made = new Map([...baseline].filter(([, { metadata }]) => !metadata.annotations?.['helm.sh/hook']))
       const [first] = await withoutNoise(renderer, source, compareRenders(installed, made))
       if (!first) continue
       const where = [describeKeys(first.keys), nameOf(first.object)].filter(Boolean).join(' of ')
-      throw refusal('not-reproducible', `The chart of ${source.name} does not reproduce what is installed: ${where} differs.`)
+      throw refusal(
+        'not-reproducible',
+        `The chart of ${source.name} does not reproduce what is installed: ${where} differs.`,
+      )
     }
     return baseline
   }
@@ -82,31 +99,46 @@ export class Search {
   /** The object as its source has it now. */
   findRendered(source: Source, render: Render, object: KubeObject): KubeObject {
     const rendered = render.get(renderKey(object))
-    if (!rendered) throw refusal('not-rendered', `The source of ${source.name} does not hold ${nameOf(object)} as it is now.`)
+    if (!rendered)
+      throw refusal('not-rendered', `The source of ${source.name} does not hold ${nameOf(object)} as it is now.`)
     if (isEncrypted(rendered)) throw encrypted(nameOf(object))
     return rendered
   }
 
   /** A list of candidates for each of `changes`, or one list for a create or a delete. */
-  private async listCandidates({ source, verb, object }: Goal, changes: FieldChange[], draft: Draft): Promise<Candidate[][]> {
+  private async listCandidates(
+    { source, verb, object }: Goal,
+    changes: FieldChange[],
+    draft: Draft,
+  ): Promise<Candidate[][]> {
     const { renderer } = this.parts
     const key = renderKey(object)
     const rendered = (await renderer.render(source, draft)).get(key)!
     const lists: Candidate[][] = verb === 'patch' ? changes.map(() => []) : [[]]
     // The last build wins an object. A new one goes in a folder sooner than in a chart.
-    const builds = (await renderer.open(source)).toReversed().sort((a, b) => Number(a.tool === 'helm') - Number(b.tool === 'helm'))
+    const builds = (await renderer.open(source))
+      .toReversed()
+      .sort((a, b) => Number(a.tool === 'helm') - Number(b.tool === 'helm'))
     for (const open of builds) {
       const alone = { ...source, builds: [open.build] }
       if (verb !== 'create' && builds.length > 1 && !(await renderer.render(alone, draft)).has(key)) continue
       let found: Candidate[][]
       if (open.tool === 'helm') {
         const search = new ValueSearch(open.input, await open.input.read(draft), draft)
-        const probeWith = (base: Draft): Probe => async (values) =>
-          parseManifests(await renderer.run(await templateJob(open.input, base, renderer.capabilities, values))).find((one) => renderKey(one, source.namespace) === key)
-        if (verb !== 'patch') found = [verb === 'create' ? search.createCandidates(object, probeWith) : search.deleteCandidates(rendered)]
+        const probeWith =
+          (base: Draft): Probe =>
+          async (values) =>
+            parseManifests(await renderer.run(await templateJob(open.input, base, renderer.capabilities, values))).find(
+              (one) => renderKey(one, source.namespace) === key,
+            )
+        if (verb !== 'patch')
+          found = [verb === 'create' ? search.createCandidates(object, probeWith) : search.deleteCandidates(rendered)]
         else {
           const values = await search.changeCandidates(rendered, changes, probeWith(draft))
-          found = changes.map((change, index) => [...settingCandidates(open.build.helm?.postRenderers ?? [], draft, rendered, change), ...values[index]!])
+          found = changes.map((change, index) => [
+            ...settingCandidates(open.build.helm?.postRenderers ?? [], draft, rendered, change),
+            ...values[index]!,
+          ])
         }
       } else if (verb === 'patch') found = changes.map((change) => changeCandidates(open, draft, rendered, change))
       else found = [verb === 'create' ? createCandidates(open, draft, object) : deleteCandidates(open, draft, rendered)]
@@ -120,31 +152,51 @@ export class Search {
     let solution = { ...start, draft }
     for (const [key, { before, after }] of draft.objects) {
       if (start.draft.objects.get(key)?.after === after || before.apiVersion === RELEASE_VERSION) continue
-      if (depth >= MAX_CHAIN) throw refusal('over-limit', `The chain of sources above ${nameOf(before)} is over ${MAX_CHAIN} long.`)
+      if (depth >= MAX_CHAIN)
+        throw refusal('over-limit', `The chain of sources above ${nameOf(before)} is over ${MAX_CHAIN} long.`)
       const carried = [...solution.carried, key]
-      const generator = await this.parts.read((facts) => ask(facts, (owner) => owner.regenerate?.(before, after, facts)))
+      const generator = await this.parts.read((facts) =>
+        ask(facts, (owner) => owner.regenerate?.(before, after, facts)),
+      )
       if (generator) {
-        const siblings = generator.siblings.map((other) => ({ message: `${nameOf(other)} gets the same value from ${nameOf(generator.before)}`, elsewhere: true, object: refOf(other) }))
-        const edited = applyChanges(solution.draft.object(generator.before), diffValues(generator.before, generator.after))
+        const siblings = generator.siblings.map((other) => ({
+          message: `${nameOf(other)} gets the same value from ${nameOf(generator.before)}`,
+          elsewhere: true,
+          object: refOf(other),
+        }))
+        const edited = applyChanges(
+          solution.draft.object(generator.before),
+          diffValues(generator.before, generator.after),
+        )
         const next = { ...solution, carried, generated: [...solution.generated, ...siblings] }
         solution = await this.carry(next, solution.draft.withObject(generator.before, edited), depth + 1)
         continue
       }
       const source = await this.parts.read((facts) => findSource(facts, before))
       const [owner] = before.metadata.ownerReferences ?? []
-      if (!source && owner) throw refusal('generated', `The value is set on ${nameOf(before)}, which ${nameOf(owner)} would put back.`)
+      if (!source && owner)
+        throw refusal('generated', `The value is set on ${nameOf(before)}, which ${nameOf(owner)} would put back.`)
       if (!source) continue
       const rendered = this.findRendered(source, await this.readBaseline(source), before)
       const changes = diffValues(before, after)
       for (const change of changes) checkDrift(before, rendered, change, source.name)
       const goals = solution.goals.filter((goal) => objectKey(goal.object) !== key)
-      solution = await this.reach({ source, verb: 'patch', object: before, changes }, { ...solution, goals, carried }, depth + 1)
+      solution = await this.reach(
+        { source, verb: 'patch', object: before, changes },
+        { ...solution, goals, carried },
+        depth + 1,
+      )
     }
     return solution
   }
 
   /** The first candidate with no new side effect, else the one with the fewest. */
-  private async choose(goal: Goal, start: Solution, candidates: Candidate[], depth: number): Promise<Solution | Problem | undefined> {
+  private async choose(
+    goal: Goal,
+    start: Solution,
+    candidates: Candidate[],
+    depth: number,
+  ): Promise<Solution | Problem | undefined> {
     const { renderer, prover, mayAffect } = this.parts
     let best: Solution | undefined
     let obstacle: Problem | undefined
@@ -156,7 +208,13 @@ export class Search {
         const effects = [...(await prover.findSideEffects(carried.draft, carried.goals)), ...carried.generated]
         // Above the first link, the objects in between still lack goals. The first link's check covers them all.
         for (const { object, message } of depth === 0 ? effects : []) {
-          if (!object || object.namespace === this.namespace || start.effects.some((old) => old.message === message) || (await mayAffect(object))) continue
+          if (
+            !object ||
+            object.namespace === this.namespace ||
+            start.effects.some((old) => old.message === message) ||
+            (await mayAffect(object))
+          )
+            continue
           throw refusal('not-permitted', 'The line that sets this also serves an app that you may not change.')
         }
         const solution = { ...carried, effects }
@@ -178,11 +236,13 @@ export class Search {
     let solution = { ...from, goals: [...from.goals, goal] }
     const before = await render(solution.draft)
     if (isReached(goal, before)) return solution
-    if (verb === 'create' && before.has(renderKey(object))) throw refusal('already-exists', `The source of ${source.name} already holds another ${nameOf(object)}.`)
+    if (verb === 'create' && before.has(renderKey(object)))
+      throw refusal('already-exists', `The source of ${source.name} already holds another ${nameOf(object)}.`)
     const pending = goal.changes.filter((change) => !isMade(before.get(renderKey(object)), change))
     const lists = await this.listCandidates(goal, pending, solution.draft)
     if (lists.length > 1 && lists.every(([first]) => first)) {
-      const together: Candidate = (draft) => lists.reduce(async (edited, [first]) => first!(await edited), Promise.resolve(draft))
+      const together: Candidate = (draft) =>
+        lists.reduce(async (edited, [first]) => first!(await edited), Promise.resolve(draft))
       const found = await this.choose(goal, solution, [together], depth)
       if (found && !isProblem(found) && weigh(found) <= weigh(solution)) return found
     }
@@ -193,8 +253,14 @@ export class Search {
       const found = await this.choose(part, solution, candidates, depth)
       if (isProblem(found)) throw found
       if (!found) {
-        const what = verb === 'patch' ? `sets ${describeKeys(pending[index]!.keys)} of ${nameOf(object)} as asked` : `${verb}s ${nameOf(object)} as asked`
-        throw refusal('fixed-value', `Trimtab found no value or line in the source of ${source.name} that ${what}. A template may fix it.`)
+        const what =
+          verb === 'patch'
+            ? `sets ${describeKeys(pending[index]!.keys)} of ${nameOf(object)} as asked`
+            : `${verb}s ${nameOf(object)} as asked`
+        throw refusal(
+          'fixed-value',
+          `Trimtab found no value or line in the source of ${source.name} that ${what}. A template may fix it.`,
+        )
       }
       solution = found
     }

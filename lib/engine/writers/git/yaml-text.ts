@@ -1,6 +1,20 @@
 import { dequal } from 'dequal'
 import { LRUCache } from 'lru-cache'
-import { type Document, isCollection, isMap, isNode, isScalar, isSeq, type Pair, parseAllDocuments, type ParsedNode, type ScalarTag, stringify, type YAMLMap, type YAMLSeq } from 'yaml'
+import {
+  type Document,
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  type Pair,
+  parseAllDocuments,
+  type ParsedNode,
+  type ScalarTag,
+  stringify,
+  type YAMLMap,
+  type YAMLSeq,
+} from 'yaml'
 import { at, nest, type Path, put } from '@/lib/core/features/sources/field-changes'
 import { isRecord } from '@/lib/core/model/pointer'
 import { refusal } from '@/lib/core/model/source'
@@ -23,7 +37,8 @@ const values = new LRUCache<string, unknown[]>({ maxSize: 16e6, ...sizing })
 
 function parse(text: string): Document.Parsed[] {
   const options = { merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'silent' as const }
-  const documents = trees.get(text) ?? parseAllDocuments(text, { ...options, customTags: (tags) => [...GO_TAGS, ...tags] })
+  const documents =
+    trees.get(text) ?? parseAllDocuments(text, { ...options, customTags: (tags) => [...GO_TAGS, ...tags] })
   const error = documents.flatMap(({ errors }) => errors)[0]
   if (error) throw refusal('bad-yaml', `Line ${text.slice(0, error.pos[0]).split('\n').length} is not valid YAML.`)
   trees.set(text, documents)
@@ -100,12 +115,15 @@ class Editor {
   private block(value: unknown, column: number): string {
     const indentSeq = !/^( *)[\w.-]+:\r?\n\1- /m.test(this.text)
     const indent = /^[\w.-]+:\r?\n( {2,8})\w/m.exec(this.text)?.[1]!.length
-    return writeYaml(value, indentSeq, indent).replace(/\n$/, '').replace(/\n(?=.)/g, `\n${' '.repeat(column)}`)
+    return writeYaml(value, indentSeq, indent)
+      .replace(/\n$/, '')
+      .replace(/\n(?=.)/g, `\n${' '.repeat(column)}`)
   }
 
   private inline(value: unknown, inFlow: boolean, old?: ParsedNode | null): string {
     const style = isScalar(old) ? old.type : undefined
-    if (typeof value !== 'string' || this.isJson || style === 'QUOTE_DOUBLE' || /[\p{C}\u2028\u2029]/u.test(value)) return JSON.stringify(value)
+    if (typeof value !== 'string' || this.isJson || style === 'QUOTE_DOUBLE' || /[\p{C}\u2028\u2029]/u.test(value))
+      return JSON.stringify(value)
     if (style === 'QUOTE_SINGLE') return `'${value.replaceAll("'", "''")}'`
     const plain = writeYaml(value) === `${value}\n` && !(inFlow && /[,[\]{}:?]/.test(value))
     return plain ? value : JSON.stringify(value)
@@ -121,12 +139,17 @@ class Editor {
     const start = this.start(parent, last)
     const column = this.column(start)
     const end = this.end(parent.items[last]!)
-    if (!parent.flow) return this.addLines(end, column, this.block(nest([isSeq(parent) ? 0 : String(key)], value), column))
+    if (!parent.flow)
+      return this.addLines(end, column, this.block(nest([isSeq(parent) ? 0 : String(key)], value), column))
     const ownLine = this.text.slice(this.lineStart(start), start)
     const gap = ownLine.trim() ? ' ' : `\n${ownLine}`
     const name = isSeq(parent) ? '' : `${this.inline(String(key), true)}: `
     const spread = gap !== ' ' && typeof value === 'object'
-    return this.splice(end, end, `,${gap}${name}${spread ? JSON.stringify(value, null, 2).replaceAll('\n', gap) : this.inline(value, true)}`)
+    return this.splice(
+      end,
+      end,
+      `,${gap}${name}${spread ? JSON.stringify(value, null, 2).replaceAll('\n', gap) : this.inline(value, true)}`,
+    )
   }
 
   remove(parent: Collection, index: number): string {
@@ -150,7 +173,8 @@ class Editor {
       const body = this.lineEnd(old.range[0]) + this.eol.length
       const indent = /^ *(?=\S)/m.exec(this.text.slice(body))![0]
       const lines = value.replace(/\n+$/, '').replace(/^(?=.)/gm, indent)
-      if (tail === oldTail && /^\S/.test(value) && !value.includes('\r')) return this.splice(body, this.lineEnd(end), lines)
+      if (tail === oldTail && /^\S/.test(value) && !value.includes('\r'))
+        return this.splice(body, this.lineEnd(end), lines)
     }
     const isBlock = typeof value === 'object' ? Object.keys(value ?? {}).length > 0 : /\n./.test(String(value))
     const wasFlow = isCollection(old) && old.flow && old.items.length > 0
@@ -164,7 +188,11 @@ class Editor {
     const start = isNode(item) ? this.start(parent, index) : this.text.indexOf(':', item.key.range[1])
     // A comment on the old value's only line stays on the key's line.
     const comment = this.lineEnd(start) >= end ? this.text.slice(end, this.lineEnd(end)) : ''
-    return this.splice(start, this.lineEnd(end), written.replace(/^k/, '').replace(/$/m, () => comment))
+    return this.splice(
+      start,
+      this.lineEnd(end),
+      written.replace(/^k/, '').replace(/$/m, () => comment),
+    )
   }
 
   /** Puts a whole value where a document has none, or has one that is not worth keeping. */
@@ -201,7 +229,9 @@ export function editYaml(text: string, documentIndex: number, path: Path, value:
     const parent: Collection = node
     const below = at(wanted, path.slice(0, depth + 1)) ?? null
     const isRemoval = value === undefined && depth === path.length - 1
-    const index = isMap(parent) ? parent.items.findLastIndex((pair) => isScalar(pair.key) && String(pair.key.value) === String(key)) : Number(key)
+    const index = isMap(parent)
+      ? parent.items.findLastIndex((pair) => isScalar(pair.key) && String(pair.key.value) === String(key))
+      : Number(key)
     const item: Item | undefined = parent.items[index]
     if (!item) return isRemoval ? rewrite() : editor.append(parent, key, below)
     if (isRemoval) return parent.items.length > 1 ? editor.remove(parent, index) : rewrite()
@@ -209,7 +239,9 @@ export function editYaml(text: string, documentIndex: number, path: Path, value:
     node = isNode(item) ? item : item.value
   }
   const writes = isCollection(node) && node.items.length > 0 ? splitWrite(old, value) : undefined
-  return writes?.reduce((edited, [key, item]) => editYaml(edited, documentIndex, [...path, key], item), text) ?? rewrite()
+  return (
+    writes?.reduce((edited, [key, item]) => editYaml(edited, documentIndex, [...path, key], item), text) ?? rewrite()
+  )
 }
 
 /** Takes a document out with one of its separators. */

@@ -41,7 +41,9 @@ export function readChartFile(files: Files, path: string): unknown {
 }
 
 export function listDependencies(files: Files, base = ''): Dependency[] {
-  const declared = ['Chart.yaml', 'requirements.yaml'].flatMap((name) => at(readChartFile(files, base + name), ['dependencies']) ?? [])
+  const declared = ['Chart.yaml', 'requirements.yaml'].flatMap(
+    (name) => at(readChartFile(files, base + name), ['dependencies']) ?? [],
+  )
   return declared as Dependency[]
 }
 
@@ -84,39 +86,74 @@ export function pullChart(entries: readonly ChartsConfig[], { url: address, name
   const { entry, url } = found
   return pulled(`${url} ${name} ${version}`, () => {
     const [username, password] = [entry.username, readSecret(entry, 'password')]
-    const auths = password ? { [new URL(url).host]: { auth: Buffer.from(`${username}:${password}`).toString('base64') } } : {}
+    const auths = password
+      ? { [new URL(url).host]: { auth: Buffer.from(`${username}:${password}`).toString('base64') } }
+      : {}
     // In files, since anyone on the machine can read a command line.
     const files: Files = new Map([
       ['repositories.yaml', JSON.stringify({ repositories: [{ name: 'source', url, username, password }] })],
       ['registry.json', JSON.stringify({ auths })],
     ])
     return withFiles(files, async (cwd) => {
-      const inherited = Object.entries(process.env).filter(([key]) => /^(https?_proxy|no_proxy|ssl_cert_\w+)$/i.test(key))
-      const env = { ...Object.fromEntries(inherited), HOME: cwd, HELM_REPOSITORY_CONFIG: 'repositories.yaml', HELM_REGISTRY_CONFIG: 'registry.json' }
+      const inherited = Object.entries(process.env).filter(([key]) =>
+        /^(https?_proxy|no_proxy|ssl_cert_\w+)$/i.test(key),
+      )
+      const env = {
+        ...Object.fromEntries(inherited),
+        HOME: cwd,
+        HELM_REPOSITORY_CONFIG: 'repositories.yaml',
+        HELM_REGISTRY_CONFIG: 'registry.json',
+      }
       const isOci = url.startsWith('oci:')
-      const pull = ['pull', `--version=${version}`, '--', isOci ? `${url.replace(/\/$/, '')}/${name}` : `source/${name}`]
+      const pull = [
+        'pull',
+        `--version=${version}`,
+        '--',
+        isOci ? `${url.replace(/\/$/, '')}/${name}` : `source/${name}`,
+      ]
       for (const args of isOci ? [pull] : [['repo', 'update'], pull]) {
         const { ok, stderr } = await runProgram('helm', args, { cwd, env, seconds: 60 })
-        if (!ok) throw refusal('chart-unavailable', `Cannot fetch ${name} ${version} from ${url}. ${stderr.trim().split('\n').at(-1)}`)
+        if (!ok)
+          throw refusal(
+            'chart-unavailable',
+            `Cannot fetch ${name} ${version} from ${url}. ${stderr.trim().split('\n').at(-1)}`,
+          )
       }
-      return unpack(await readFile(join(cwd, (await readdir(cwd)).find((file) => file.endsWith('.tgz'))!)), 0)
+      return unpack(
+        await readFile(
+          join(
+            cwd,
+            (await readdir(cwd)).find((file) => file.endsWith('.tgz'))!,
+          ),
+        ),
+        0,
+      )
     })
   })
 }
 
 /** A chart in Git, with the dependencies that it does not hold itself. */
-export async function readChart(draft: Draft, checkout: Checkout, folder: string, entries: readonly ChartsConfig[], depth = 0): Promise<Files> {
+export async function readChart(
+  draft: Draft,
+  checkout: Checkout,
+  folder: string,
+  entries: readonly ChartsConfig[],
+  depth = 0,
+): Promise<Files> {
   const files: Files = new Map()
   for (const path of draft.list(checkout, folder)) {
     const name = posix.relative(folder, path)
     // A linked README or an icon is no loss.
-    if (checkout.files.get(path) !== null || !/\.(md|png|jpe?g|gif)$|(^|\/)LICENSE$/i.test(name)) files.set(name, draft.bytes(checkout, path)!)
+    if (checkout.files.get(path) !== null || !/\.(md|png|jpe?g|gif)$|(^|\/)LICENSE$/i.test(name))
+      files.set(name, draft.bytes(checkout, path)!)
   }
   if (!files.has('Chart.yaml')) throw refusal('missing-file', `${folder} has no Chart.yaml.`)
   await unpackSubcharts(files, depth)
   const locked = [at(readChartFile(files, 'Chart.lock'), ['dependencies']) ?? []].flat() as Dependency[]
   for (const { name, version = '', repository = '' } of listDependencies(files)) {
-    const held = [...files.keys()].some((path) => /^charts\/[^/]+\/Chart\.yaml$/.test(path) && at(readChartFile(files, path), ['name']) === name)
+    const held = [...files.keys()].some(
+      (path) => /^charts\/[^/]+\/Chart\.yaml$/.test(path) && at(readChartFile(files, path), ['name']) === name,
+    )
     if (held) continue
     const exact = locked.find((one) => one.name === name)?.version ?? version
     const subchart = repository.startsWith('file://')
@@ -133,7 +170,8 @@ export function withoutRemoteSchemas(files: Files): Files {
     let remote = false
     try {
       JSON.parse(String(content), (key, value: unknown) => {
-        const isLocal = key === '$schema' ? /^https?:\/\/json-schema\.org\/(draft-0[467]\/|draft\/20(19-09|20-12)\/)?schema#?$/ : /^#/
+        const isLocal =
+          key === '$schema' ? /^https?:\/\/json-schema\.org\/(draft-0[467]\/|draft\/20(19-09|20-12)\/)?schema#?$/ : /^#/
         if (/^\$(schema|\w*ref)$/i.test(key) && typeof value === 'string' && !isLocal.test(value)) remote = true
         return value
       })
@@ -145,5 +183,7 @@ export function withoutRemoteSchemas(files: Files): Files {
   if ([...files.keys()].some((path) => /(^|\/)charts\/[^/]+\.tgz$/.test(path))) {
     throw refusal('chart-unavailable', 'An unpacked subchart holds a packed one, which Trimtab does not read.')
   }
-  return new Map([...files].filter(([path, content]) => posix.basename(path) !== 'values.schema.json' || !isRemote(content)))
+  return new Map(
+    [...files].filter(([path, content]) => posix.basename(path) !== 'values.schema.json' || !isRemote(content)),
+  )
 }

@@ -2,12 +2,10 @@ import { z } from 'zod'
 import { at, type Path, put } from '@/lib/core/features/sources/field-changes'
 import type { KubeObject, Secret } from '@/lib/core/model/objects'
 import { isProblem, Problem } from '@/lib/core/model/problem'
-import { SECRET } from '@/lib/core/model/kinds'
-import { required } from '@/lib/core/model/facts'
 import { refusal } from '@/lib/core/model/source'
 import type { Caller } from '@/lib/engine/caller'
 import { type Files, runProgram, withFiles } from '@/lib/engine/programs/run'
-import { readFacts } from '@/lib/engine/readers/kube/read-facts'
+import { listAll } from '@/lib/engine/readers/kube/list-and-watch'
 import type { ChartsConfig } from '@/lib/engine/runtime/config'
 import { settings } from '@/lib/engine/runtime/settings'
 import { inflate, pullChart, withoutRemoteSchemas } from './charts'
@@ -64,9 +62,17 @@ async function recoverChart({ chart }: Release['record'], entries: readonly Char
         if (!isProblem(error)) throw error
       }
     }
-    throw refusal('chart-unavailable', `The chart ${name} ${version} has subcharts, and no repository under "charts" in Trimtab's configuration has it.`)
+    throw refusal(
+      'chart-unavailable',
+      `The chart ${name} ${version} has subcharts, and no repository under "charts" in Trimtab's configuration has it.`,
+    )
   }
-  const files: Files = new Map([...(chart.templates ?? []), ...(chart.files ?? [])].map((file) => [file.name, Buffer.from(file.data ?? '', 'base64')]))
+  const files: Files = new Map(
+    [...(chart.templates ?? []), ...(chart.files ?? [])].map((file) => [
+      file.name,
+      Buffer.from(file.data ?? '', 'base64'),
+    ]),
+  )
   if (chart.schema) files.set('values.schema.json', Buffer.from(chart.schema, 'base64'))
   return files.set('Chart.yaml', JSON.stringify(chart.metadata)).set('values.yaml', JSON.stringify(chart.values ?? {}))
 }
@@ -100,43 +106,85 @@ async function toKubeconfig(caller: Caller): Promise<string> {
     'client-key-data': key?.toString('base64'),
     ...(caller.impersonate
       ? { as: caller.user, 'as-groups': caller.groups }
-      : { as: user.as, 'as-groups': user['as-groups'], 'as-uid': user['as-uid'], 'as-user-extra': user['as-user-extra'] }),
+      : {
+          as: user.as,
+          'as-groups': user['as-groups'],
+          'as-uid': user['as-uid'],
+          'as-user-extra': user['as-user-extra'],
+        }),
   }
   return JSON.stringify({
     apiVersion: 'v1',
     kind: 'Config',
     'current-context': 'caller',
     contexts: [{ name: 'caller', context: { cluster: 'caller', user: 'caller' } }],
-    clusters: [{ name: 'caller', cluster: { ...cluster, 'certificate-authority': undefined, 'certificate-authority-data': ca?.toString('base64') } }],
+    clusters: [
+      {
+        name: 'caller',
+        cluster: {
+          ...cluster,
+          'certificate-authority': undefined,
+          'certificate-authority-data': ca?.toString('base64'),
+        },
+      },
+    ],
     users: [{ name: 'caller', user: caller.token ? { token: caller.token() } : own }],
   })
 }
 
 /** Runs `helm upgrade` as the caller, hooks included, unless the release has moved on. Returns the new revision. */
-export async function upgradeRelease(caller: Caller, upgrade: Upgrade, entries: readonly ChartsConfig[], description = 'Changed with Trimtab'): Promise<number> {
+export async function upgradeRelease(
+  caller: Caller,
+  upgrade: Upgrade,
+  entries: readonly ChartsConfig[],
+  description = 'Changed with Trimtab',
+): Promise<number> {
   const { name, namespace, revision } = upgrade
   if (settings().readOnly) throw new Problem(403, 'read-only', 'Trimtab was started with --read-only.')
   const labelSelector = `owner=helm,name=${name},status!=superseded`
-  const records = await readFacts(caller, (facts) => required(facts.list(SECRET, namespace, { labelSelector }), `Helm release ${name}`))
+  const records = await listAll<Secret>(caller, {
+    path: `/api/v1/namespaces/${namespace}/secrets`,
+    query: { labelSelector },
+  })
   const version = ({ metadata }: Secret): number => Number(metadata.labels?.version)
   const secret = records.find((record) => version(record) === revision)
   if (!secret || records.some((record) => version(record) > revision)) {
-    throw new Problem(409, 'review-changed', `Helm release ${name} is no longer at revision ${revision}. Review the change again.`)
+    throw new Problem(
+      409,
+      'review-changed',
+      `Helm release ${name} is no longer at revision ${revision}. Review the change again.`,
+    )
   }
   const { record, files: chart } = await openRelease(secret, entries)
   const wanted = upgrade.values.reduce((all, { path, value }) => put(all, path, value), record.config ?? {})
   const files: Files = new Map([...chart].map(([path, content]) => [`chart/${path}`, content]))
   files.set('values.json', JSON.stringify(wanted)).set('kubeconfig', await toKubeconfig(caller))
-  const args = ['upgrade', `--namespace=${namespace}`, '--reset-values', '--values=values.json', '--history-max=0', `--description=${description}`, `--timeout=${UPGRADE_SECONDS}s`]
+  const args = [
+    'upgrade',
+    `--namespace=${namespace}`,
+    '--reset-values',
+    '--values=values.json',
+    '--history-max=0',
+    `--description=${description}`,
+    `--timeout=${UPGRADE_SECONDS}s`,
+  ]
   // After a live write, server-side apply would fail on the field's other manager, and leave the release failed.
   if (at(record, ['apply_method']) === 'ssa') args.push('--force-conflicts')
   const proxies = Object.fromEntries(Object.entries(process.env).filter(([key]) => /^(https?|no)_proxy$/i.test(key)))
   const { ok, stderr } = await withFiles(files, (cwd) =>
-    runProgram('helm', [...args, '--', name, './chart'], { cwd, env: { ...proxies, HOME: cwd, KUBECONFIG: 'kubeconfig' }, seconds: 3 * UPGRADE_SECONDS }),
+    runProgram('helm', [...args, '--', name, './chart'], {
+      cwd,
+      env: { ...proxies, HOME: cwd, KUBECONFIG: 'kubeconfig' },
+      seconds: 3 * UPGRADE_SECONDS,
+    }),
   )
   if (ok) return revision + 1
   // Helm's message may quote a Secret, except for this part.
   const denied = /User "[^"]+" cannot \w+ resource "[^"]+"/.exec(stderr)?.[0]
   if (denied) throw new Problem(403, 'forbidden', `helm upgrade of ${name} was refused: ${denied}.`)
-  throw new Problem(409, 'helm-failed', `helm upgrade of ${name} failed. See why with: helm history ${name} -n ${namespace}`)
+  throw new Problem(
+    409,
+    'helm-failed',
+    `helm upgrade of ${name} failed. See why with: helm history ${name} -n ${namespace}`,
+  )
 }

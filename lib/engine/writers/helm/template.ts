@@ -31,7 +31,11 @@ export interface ChartInput {
   read(draft: Draft): Promise<Files>
 }
 
-export async function openChart(build: Build, entries: readonly ChartsConfig[], checkOut: (location: Location) => Promise<Checkout>): Promise<ChartInput> {
+export async function openChart(
+  build: Build,
+  entries: readonly ChartsConfig[],
+  checkOut: (location: Location) => Promise<Checkout>,
+): Promise<ChartInput> {
   const options = build.helm!
   if (build.release) {
     const release = await openRelease(build.release, entries)
@@ -40,8 +44,12 @@ export async function openChart(build: Build, entries: readonly ChartsConfig[], 
   }
   const layers: Layer[] = []
   for (const layer of options.layers) {
-    const file = 'file' in layer && layer.file.url ? { checkout: await checkOut(layer.file), path: resolvePath(layer.file.path) } : undefined
-    if (!(file && layer.type === 'file' && layer.optional && !file.checkout.files.has(file.path))) layers.push({ layer, file })
+    const file =
+      'file' in layer && layer.file.url
+        ? { checkout: await checkOut(layer.file), path: resolvePath(layer.file.path) }
+        : undefined
+    if (!(file && layer.type === 'file' && layer.optional && !file.checkout.files.has(file.path)))
+      layers.push({ layer, file })
   }
   if (build.chart) {
     const files = withoutRemoteSchemas(await pullChart(entries, build.chart))
@@ -54,7 +62,8 @@ export async function openChart(build: Build, entries: readonly ChartsConfig[], 
     home,
     layers,
     read(draft) {
-      if (!known.has(draft.files)) known.set(draft.files, readChart(draft, home.checkout, home.folder, entries).then(withoutRemoteSchemas))
+      if (!known.has(draft.files))
+        known.set(draft.files, readChart(draft, home.checkout, home.folder, entries).then(withoutRemoteSchemas))
       return known.get(draft.files)!
     },
   }
@@ -73,18 +82,33 @@ export function readLayerText({ layer, file }: Layer, chart: Files, draft: Draft
 }
 
 /** `probe` is a last values file of markers, which no schema need accept. It outranks parameters too. */
-export async function templateJob(input: ChartInput, draft: Draft, cluster: { kubeVersion: string; apiVersions: string[] }, probe?: object): Promise<Job> {
+export async function templateJob(
+  input: ChartInput,
+  draft: Draft,
+  cluster: { kubeVersion: string; apiVersions: string[] },
+  probe?: object,
+): Promise<Job> {
   const { name, namespace, skipSchema } = input.options
   const chart = await input.read(draft)
   const files: Files = new Map([...chart].map(([path, content]) => [`chart/${path}`, content]))
-  const args = ['template', 'chart', `--name-template=${name.replace(/[^a-z0-9.-]/g, '-')}`, `--namespace=${namespace || 'default'}`, '--skip-tests']
-  args.push(`--kube-version=${cluster.kubeVersion}`, ...cluster.apiVersions.map((version) => `--api-versions=${version}`))
+  const args = [
+    'template',
+    'chart',
+    `--name-template=${name.replace(/[^a-z0-9.-]/g, '-')}`,
+    `--namespace=${namespace || 'default'}`,
+    '--skip-tests',
+  ]
+  args.push(
+    `--kube-version=${cluster.kubeVersion}`,
+    ...cluster.apiVersions.map((version) => `--api-versions=${version}`),
+  )
   if (skipSchema || probe) args.push('--skip-schema-validation')
   for (const [index, open] of input.layers.entries()) {
     const { layer } = open
     const text = readLayerText(open, chart, draft)
     // A comma would start another parameter, and --set-file reads any path or URL.
-    if ('key' in layer && /[,=]/.test(layer.key)) throw refusal('bad-yaml', `The Helm parameter ${layer.key} has a comma or an equals sign in its name.`)
+    if ('key' in layer && /[,=]/.test(layer.key))
+      throw refusal('bad-yaml', `The Helm parameter ${layer.key} has a comma or an equals sign in its name.`)
     if (layer.type === 'parameter' && layer.flag !== 'set-literal') {
       if (probe && at(probe, parseKey(layer.key)) !== undefined) continue
       args.push(`--${layer.flag}=${layer.key}=${/^\{.*\}$/.test(text) ? text : text.replace(/(?<!\\),/g, '\\,')}`)
@@ -103,5 +127,7 @@ export async function templateJob(input: ChartInput, draft: Draft, cluster: { ku
 
 /** `a.b\.c[0]` as --set reads it. */
 export function parseKey(key: string): (string | number)[] {
-  return [...key.matchAll(/\[(\d+)\]|((?:\\.|[^.[])+)/g)].map(([, index, name]) => name?.replace(/\\(.)/g, '$1') ?? Number(index))
+  return [...key.matchAll(/\[(\d+)\]|((?:\\.|[^.[])+)/g)].map(
+    ([, index, name]) => name?.replace(/\\(.)/g, '$1') ?? Number(index),
+  )
 }

@@ -1,6 +1,18 @@
 import { posix } from 'node:path'
 import { dequal } from 'dequal'
-import { applyChanges, at, diffValues, type FieldChange, isEmpty, isMade, type Key, type Path, put, readField, toWrite } from '@/lib/core/features/sources/field-changes'
+import {
+  applyChanges,
+  at,
+  diffValues,
+  type FieldChange,
+  isEmpty,
+  isMade,
+  type Key,
+  type Path,
+  put,
+  readField,
+  toWrite,
+} from '@/lib/core/features/sources/field-changes'
 import type { KubeObject } from '@/lib/core/model/objects'
 import { isRecord } from '@/lib/core/model/pointer'
 import { isProblem } from '@/lib/core/model/problem'
@@ -57,7 +69,8 @@ function readDefaults(files: Files, base = ''): unknown {
     if (!folder) continue
     const name = String(at(readChartFile(files, path), ['name']))
     const uses = listDependencies(files, base).filter((one) => one.name === name)
-    for (const { alias = name } of uses.length > 0 ? uses : [{ alias: name }]) values = merge(values, { [alias]: readDefaults(files, base + folder) })
+    for (const { alias = name } of uses.length > 0 ? uses : [{ alias: name }])
+      values = merge(values, { [alias]: readDefaults(files, base + folder) })
   }
   return merge(values, readChartFile(files, `${base}values.yaml`) ?? {})
 }
@@ -71,7 +84,13 @@ function listNodes(value: unknown, path: Path = []): [Path, unknown][] {
 }
 
 function words(...texts: unknown[]): string[] {
-  return texts.flatMap((text) => String(text).replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase().match(/[a-z]+/g) ?? [])
+  return texts.flatMap(
+    (text) =>
+      String(text)
+        .replace(/([a-z])([A-Z])/g, '$1 $2')
+        .toLowerCase()
+        .match(/[a-z]+/g) ?? [],
+  )
 }
 
 function escapeRegExp(text: string): string {
@@ -105,7 +124,9 @@ export class ValueSearch {
 
   /** The values that reach the chart from the first `count` layers. */
   private merged(draft: Draft, count?: number): unknown {
-    return this.input.layers.slice(0, count).reduce((values, open) => merge(values, this.readLayer(open, draft)), this.defaults)
+    return this.input.layers
+      .slice(0, count)
+      .reduce((values, open) => merge(values, this.readLayer(open, draft)), this.defaults)
   }
 
   private writeTo(index: number, assignment: Assignment, draft: Draft): Draft {
@@ -155,8 +176,13 @@ export class ValueSearch {
   private toCandidates(assignments: Assignment[]): Candidate[] {
     const ranks = assignments.map((assignment) => this.rankLayers(assignment))
     if (ranks.some(({ length }) => length === 0)) return []
-    return Array.from({ length: Math.max(0, ...ranks.map(({ length }) => length)) }, (_, turn) => (draft) =>
-      assignments.reduce((edited, assignment, index) => this.writeTo(ranks[index]![turn] ?? ranks[index]!.at(-1)!, assignment, edited), draft),
+    return Array.from(
+      { length: Math.max(0, ...ranks.map(({ length }) => length)) },
+      (_, turn) => (draft) =>
+        assignments.reduce(
+          (edited, assignment, index) => this.writeTo(ranks[index]![turn] ?? ranks[index]!.at(-1)!, assignment, edited),
+          draft,
+        ),
     )
   }
 
@@ -164,7 +190,10 @@ export class ValueSearch {
   private score(path: Key[], object: KubeObject, keys: Key[]): number {
     const { kind, metadata } = object
     const known = new Set(words(kind, metadata.name, ...keys.map((key) => (typeof key === 'object' ? key.is : key))))
-    return words(...path.filter((key) => typeof key === 'string')).reduce((sum, word) => sum + (known.has(word) ? 1 : -0.6), 0)
+    return words(...path.filter((key) => typeof key === 'string')).reduce(
+      (sum, word) => sum + (known.has(word) ? 1 : -0.6),
+      0,
+    )
   }
 
   /** The values that may be behind a field, the likeliest first. */
@@ -178,21 +207,31 @@ export class ValueSearch {
       const add = (rest: Key[], bonus: number, wanted = after): void =>
         void found.push({ keys: [...path, ...rest], after: wanted, score: bonus + this.score(path, object, keys) })
       for (const [depth, key] of keys.entries()) {
-        if (typeof key !== 'string' || !(ALIASES[key]?.test(name) || name.toLowerCase().endsWith(key.toLowerCase()))) continue
+        if (typeof key !== 'string' || !(ALIASES[key]?.test(name) || name.toLowerCase().endsWith(key.toLowerCase())))
+          continue
         const rest = keys.slice(depth + 1)
         const [next] = rest
+        // A change to one container must not add a second of that name to `extraContainers`.
+        if (typeof next === 'object' && rest.length > 1 && key !== 'env' && readField(value, [next]) === undefined)
+          continue
         const same = dequal(value, readField(object, keys.slice(0, depth + 1))) ? 4 : 2
         if (next === undefined) {
           if (value === null || typeof value === typeof (after ?? current) || same === 4) add([], same)
         } else if (key === 'env' && isRecord(value) && typeof next === 'object') {
           add([String(next.is)], 2, rest.length > 1 ? after : at(after, ['value']))
-        } else if (value === null || (typeof next === 'string' ? isRecord(value) : Array.isArray(value))) add(rest, same)
+        } else if (value === null || (typeof next === 'string' ? isRecord(value) : Array.isArray(value)))
+          add(rest, same)
       }
       if (typeof value === 'object' || typeof current === 'object' || current === undefined) {
         if (last === 'image' && value === null && /tag$/i.test(name)) add([], 0)
       } else if (String(value) === String(current)) add([], 0)
       else if (typeof value === 'string' && typeof current === 'string') {
-        if (value.length > 0 ? current.includes(value) && (value.length > 3 || /tag/i.test(name)) : last === 'image' && /tag$/i.test(name)) add([], 0)
+        if (
+          value.length > 0
+            ? current.includes(value) && (value.length > 3 || /tag/i.test(name))
+            : last === 'image' && /tag$/i.test(name)
+        )
+          add([], 0)
       }
     }
     const ranked = found.sort((a, b) => b.score - a.score)
@@ -200,21 +239,37 @@ export class ValueSearch {
   }
 
   /** Reads off which markers reached a field, and what each must be for the field to be as wanted. */
-  private solve(markers: Map<string, Assignment>, object: KubeObject, marked: KubeObject, change: FieldChange): Assignment[] {
+  private solve(
+    markers: Map<string, Assignment>,
+    object: KubeObject,
+    marked: KubeObject,
+    change: FieldChange,
+  ): Assignment[] {
     const text = String(readField(marked, change.keys))
     const whole = markers.get(text)
     if (whole) return [{ keys: whole.keys, after: change.after }]
     const parts = text.split(/(7\d\d\.70\.7)/)
     const used = parts.filter((_, index) => index % 2 === 1).map((marker) => markers.get(marker))
     if (used.length === 0 || used.includes(undefined) || typeof change.after !== 'string') return []
-    const pattern = parts.map((part, index) => (index % 2 === 0 ? escapeRegExp(part) : parts[index - 1]!.endsWith(':') ? '([^/]+?)' : '(.+?)'))
-    const [old, wanted] = [readField(object, change.keys), change.after].map((value) => new RegExp(`^${pattern.join('')}$`).exec(String(value)))
+    const pattern = parts.map((part, index) =>
+      index % 2 === 0 ? escapeRegExp(part) : parts[index - 1]!.endsWith(':') ? '([^/]+?)' : '(.+?)',
+    )
+    const [old, wanted] = [readField(object, change.keys), change.after].map((value) =>
+      new RegExp(`^${pattern.join('')}$`).exec(String(value)),
+    )
     if (!wanted) return []
-    return used.flatMap((one, index) => (old?.[index + 1] === wanted[index + 1] ? [] : [{ keys: one!.keys, after: wanted[index + 1] }]))
+    return used.flatMap((one, index) =>
+      old?.[index + 1] === wanted[index + 1] ? [] : [{ keys: one!.keys, after: wanted[index + 1] }],
+    )
   }
 
   /** For each change, the values to set, by one render if the markers do not break the chart. */
-  private async trace(object: KubeObject, changes: FieldChange[], guesses: Assignment[], probe: Probe): Promise<Assignment[][]> {
+  private async trace(
+    object: KubeObject,
+    changes: FieldChange[],
+    guesses: Assignment[],
+    probe: Probe,
+  ): Promise<Assignment[][]> {
     const markers = new Map<string, Assignment>()
     let values = this.merged(this.draft)
     let overlay = {}
@@ -229,24 +284,40 @@ export class ValueSearch {
       values = put(values, write.path, write.value)
       overlay = put(overlay, upToList(guess.keys), at(values, upToList(guess.keys)))
     }
-    const marked = markers.size === 0 ? undefined : await probe(overlay).catch((error: unknown) => (isProblem(error) ? undefined : Promise.reject(error)))
+    const marked =
+      markers.size === 0
+        ? undefined
+        : await probe(overlay).catch((error: unknown) => (isProblem(error) ? undefined : Promise.reject(error)))
     if (marked) return changes.map((change) => this.solve(markers, object, marked, change))
     // One of the markers broke the chart. The likelier half may do without it.
-    return guesses.length > 1 && markers.size > 1 ? this.trace(object, changes, guesses.slice(0, guesses.length >> 1), probe) : changes.map(() => [])
+    return guesses.length > 1 && markers.size > 1
+      ? this.trace(object, changes, guesses.slice(0, guesses.length >> 1), probe)
+      : changes.map(() => [])
   }
 
   private async findValues(object: KubeObject, changes: FieldChange[], probe: Probe): Promise<Assignment[][][]> {
     const guesses = changes.map((change) => this.guess(object, change))
     const byRank = guesses.flatMap((list) => [...list.entries()]).sort(([a], [b]) => a - b)
-    const traced = await this.trace(object, changes, byRank.slice(0, MAX_MARKERS).map(([, guess]) => guess), probe)
+    const traced = await this.trace(
+      object,
+      changes,
+      byRank.slice(0, MAX_MARKERS).map(([, guess]) => guess),
+      probe,
+    )
     // A text that merely holds a value must not be written into that value whole.
     const isWhole = (guess: Assignment, { keys }: FieldChange): boolean => {
       const value = readField(this.merged(this.draft), guess.keys)
-      return typeof guess.after !== 'string' || String(value ?? '') === String(readField(object, keys) ?? '') || guess.keys.at(-1) === keys.at(-1)
+      return (
+        typeof guess.after !== 'string' ||
+        String(value ?? '') === String(readField(object, keys) ?? '') ||
+        guess.keys.at(-1) === keys.at(-1)
+      )
     }
     return changes.map((change, index) => [
       ...(traced[index]!.length > 0 ? [traced[index]!] : []),
-      ...guesses[index]!.slice(0, traced[index]!.length > 0 ? 2 : MAX_GUESSES).filter((guess) => isWhole(guess, change)).map((guess) => [guess]),
+      ...guesses[index]!.slice(0, traced[index]!.length > 0 ? 2 : MAX_GUESSES)
+        .filter((guess) => isWhole(guess, change))
+        .map((guess) => [guess]),
     ])
   }
 
@@ -263,14 +334,20 @@ export class ValueSearch {
   private findSwitches(object: KubeObject, state: boolean): Path[] {
     const topic = SWITCHES[object.kind] ?? new RegExp(escapeRegExp(object.kind), 'i')
     return this.nodes
-      .filter(([path, value]) => Boolean(value) === state && /^(enabled|create)$/.test(String(path.at(-1))) && topic.test(path.slice(-3).join('.')))
+      .filter(
+        ([path, value]) =>
+          Boolean(value) === state &&
+          /^(enabled|create)$/.test(String(path.at(-1))) &&
+          topic.test(path.slice(-3).join('.')),
+      )
       .map(([path]) => path)
       .sort((a, b) => this.score(b, object, []) - this.score(a, object, []))
       .slice(0, 3)
   }
 
   private findExtra({ kind, metadata }: KubeObject): Path | undefined {
-    const isIt = (value: unknown): boolean => at(value, ['kind']) === kind && at(value, ['metadata', 'name']) === metadata.name
+    const isIt = (value: unknown): boolean =>
+      at(value, ['kind']) === kind && at(value, ['metadata', 'name']) === metadata.name
     return this.nodes.find(([path, value]) => EXTRA_OBJECTS.test(String(path[0])) && isIt(value))?.[0]
   }
 
@@ -282,12 +359,16 @@ export class ValueSearch {
   private editTemplate(object: KubeObject, edit: (draft: Draft, place: Place) => Draft): Candidate[] {
     const checkout = this.input.home?.checkout
     const content = checkout && this.draft.bytes(checkout, this.templatePath(object))
-    return content && !content.includes('{{') ? [(draft) => edit(draft, inFile(checkout, this.templatePath(object)))] : []
+    return content && !content.includes('{{')
+      ? [(draft) => edit(draft, inFile(checkout, this.templatePath(object)))]
+      : []
   }
 
   /** The chart's own switch and values for such an object; else its list of extra objects; else a new template. */
   createCandidates(manifest: KubeObject, probeWith: (draft: Draft) => Probe): Candidate[] {
-    const switches = this.findSwitches(manifest, false).flatMap((keys) => this.toCandidates([{ keys, after: true }]).slice(0, 1))
+    const switches = this.findSwitches(manifest, false).flatMap((keys) =>
+      this.toCandidates([{ keys, after: true }]).slice(0, 1),
+    )
     const switchOn = switches.map((turnOn): Candidate => async (start) => {
       let draft = await turnOn(start)
       const made = await probeWith(draft)({})
@@ -304,10 +385,15 @@ export class ValueSearch {
     if (JSON.stringify(manifest).includes('{{')) return switchOn
     const extras = this.nodes
       .filter(([path, value]) => path.length === 1 && EXTRA_OBJECTS.test(String(path[0])) && !isRecord(value))
-      .flatMap(([path, value]) => this.toCandidates([{ keys: path, after: [...(Array.isArray(value) ? value : []), manifest] }]))
+      .flatMap(([path, value]) =>
+        this.toCandidates([{ keys: path, after: [...(Array.isArray(value) ? value : []), manifest] }]),
+      )
     const checkout = this.input.home?.checkout
     const path = this.templatePath(manifest)
-    const template: Candidate[] = checkout && !this.draft.bytes(checkout, path) ? [(draft) => draft.withFile(checkout, path, writeYaml(manifest))] : []
+    const template: Candidate[] =
+      checkout && !this.draft.bytes(checkout, path)
+        ? [(draft) => draft.withFile(checkout, path, writeYaml(manifest))]
+        : []
     return [...switchOn, ...extras, ...template]
   }
 
@@ -316,7 +402,9 @@ export class ValueSearch {
     return [
       ...(own ? this.toCandidates([{ keys: own }]) : []),
       ...this.findSwitches(object, true).flatMap((keys) => this.toCandidates([{ keys, after: false }])),
-      ...this.editTemplate(object, (draft) => draft.withFile(this.input.home!.checkout, this.templatePath(object), undefined)),
+      ...this.editTemplate(object, (draft) =>
+        draft.withFile(this.input.home!.checkout, this.templatePath(object), undefined),
+      ),
     ]
   }
 }
