@@ -15,7 +15,7 @@ const targetOf = ({ kind, metadata: { namespace, name } }) => ({ kind, namespace
 const scale = (app) => ({ type: 'scale', target: targetOf(app), replicas: 1 })
 
 /** An app in `shop` with a change and a request, and ways to make more to write to. */
-async function stage(team: Team, cluster: TestCluster) {
+async function stage(team: Team, cluster: TestCluster, editor: Visitor) {
   const [admin, asker] = await Promise.all([team.apiAs('platform-admin'), team.apiAs('viewer')])
   const made = []
   const idle = async (options = {}) => {
@@ -34,7 +34,7 @@ async function stage(team: Team, cluster: TestCluster) {
   const [change, request] = [await scaled(app), await asked(await idle())]
   const [pod] = await cluster.podsOf(app)
   const secrets = { app: app.metadata.name, pod: pod.metadata.name, change, request: request.reason, image }
-  return { team, cluster, admin, made, idle, scaled, asked, secrets, target: targetOf(app), pod: targetOf(pod) }
+  return { team, cluster, admin, editor, made, idle, scaled, asked, secrets, target: targetOf(app), pod: targetOf(pod) }
 }
 
 type Stage = Awaited<ReturnType<typeof stage>>
@@ -103,6 +103,17 @@ async function interrupted(stage: Stage, app) {
   return record.id
 }
 
+/** Sends something to a change that waits, and is judged by its record. */
+const amends =
+  (route: string, body: object): Attempt =>
+  async (as, stage) => {
+    const at = new Date(Date.now() + 3_600_000).toISOString()
+    const { id } = JSON.parse((await stage.editor.call('/api/v1/changes', { ...scale(await stage.idle()), at })).text)
+    await as.call(`/api/v1/changes/${id}/${route}`, body)
+    const now = await readRecord(stage, `trimtab-changes-${id}`)
+    return now.state !== 'scheduled' || now.at !== at
+  }
+
 async function hears(events: AsyncIterable<unknown>, text: string, last: (event) => unknown) {
   for await (const event of events) {
     if (JSON.stringify(event).includes(text)) return true
@@ -147,6 +158,8 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
     EDITORS,
     scales(async (as, app, stage) => as.call(`/api/v1/changes/${await interrupted(stage, app)}/finish`, {})),
   ],
+  'POST /api/v1/changes/[id]/cancel': [EDITORS, amends('cancel', {})],
+  'POST /api/v1/changes/[id]/reschedule': [EDITORS, amends('reschedule', { at: '2020-01-01T00:00:00Z' })],
   'GET /api/v1/requests': [READERS, shows('request', '/api/v1/requests')],
   'POST /api/v1/requests': [READERS, requests((as, intent, reason) => as.call('/api/v1/requests', { intent, reason }))],
   'POST /api/v1/requests/[id]/approve': [
@@ -221,13 +234,16 @@ test('each role gets from each of them what RBAC gives it, and outsiders learn n
   signIn,
 }) => {
   test.slow()
-  const scene = await stage(team, cluster)
-  // The admin goes first, so that the others meet warm caches.
-  for (const role of ANYONE) {
+  async function visit(role) {
     const page = role === 'nobody' ? undefined : await signIn(role)
     const cookies = (await page?.context().cookies()) ?? []
     await page?.close()
-    const as = visitor(team.url, { cookie: cookies.map(({ name, value }) => `${name}=${value}`).join('; ') })
+    return visitor(team.url, { cookie: cookies.map(({ name, value }) => `${name}=${value}`).join('; ') })
+  }
+  const scene = await stage(team, cluster, await visit('platform-admin'))
+  // The admin goes first, so that the others meet warm caches.
+  for (const role of ANYONE) {
+    const as = await visit(role)
     for (const [name, [allowed, attempt]] of Object.entries(TABLE)) {
       // A cold page may be sent before its rows have come, so only a yes is waited for.
       if (allowed.includes(role)) await expect.poll(() => attempt(as, scene), `${role}: ${name}`).toBe(true)

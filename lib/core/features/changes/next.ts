@@ -49,7 +49,8 @@ export function isActive(record: ChangeRecord, now: number): boolean {
 }
 
 function isFollowed(record: ChangeRecord, now: number): boolean {
-  return isUnderWay(record) || (record.followUntil ?? 0) > now
+  const mayMove = record.state === 'blocked' || record.state === 'done'
+  return isUnderWay(record) || (mayMove && (record.followUntil ?? 0) > now)
 }
 
 export function leaseEnd({ runner }: ChangeRecord): number {
