@@ -1,4 +1,4 @@
-import picomatch from 'picomatch/posix'
+import picomatch from 'picomatch/posix.js'
 import { type Facts, ifReadable, isUnknown, optional } from '@/lib/core/model/facts'
 import { isKind, type Kind, kindOf } from '@/lib/core/model/kinds'
 import { type KubeObject, nameOf } from '@/lib/core/model/objects'

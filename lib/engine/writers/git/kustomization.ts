@@ -1,5 +1,5 @@
 import { posix } from 'node:path'
-import picomatch from 'picomatch/posix'
+import picomatch from 'picomatch/posix.js'
 import { at } from '@/lib/core/features/sources/field-changes'
 import { isRecord } from '@/lib/core/model/pointer'
 import { type Build, refusal } from '@/lib/core/model/source'
