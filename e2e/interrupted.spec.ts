@@ -16,7 +16,7 @@ const KINDS = {
   scale: async ({ app }) => ({ type: 'scale', target: await app(), replicas: 1 }),
   stop: async ({ app }) => ({ type: 'stop', target: await app(1) }),
   start: async ({ app }) => ({ type: 'start', target: await app() }),
-  restart: async ({ app }) => ({ type: 'restart', target: await app() }),
+  restart: async ({ app }) => ({ type: 'restart', target: await app(1) }),
   'delete-pod': async ({ app, cluster, ns }) => {
     const [pod] = await cluster.podsOf(await app(1))
     return { type: 'delete-pod', target: { kind: 'Pod', namespace: ns, name: pod.metadata.name } }

@@ -45,9 +45,9 @@ async function replica(kubeconfig = cluster.kubeconfig, { folder = scratchFolder
 
 describe.concurrent('a write', () => {
   it.for(['scale', 'restart'])('whose reply is lost is done, and sent once: %s', async (type) => {
-    const shop = await cluster.ready(await app(`lost-${type}`))
+    const shop = await cluster.ready(await cluster.create(deployment(ns, `lost-${type}`)))
     proxy.loseReply(writeTo(`lost-${type}`))
-    await portal.change(type === 'scale' ? scale(shop, 1) : { type, target: targetOf(shop) })
+    await portal.change(type === 'scale' ? scale(shop, 0) : { type, target: targetOf(shop) })
     expect((await cluster.get(shop)).metadata.generation).toBe(shop.metadata.generation + 1)
   })
 

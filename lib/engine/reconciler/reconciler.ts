@@ -148,9 +148,12 @@ export class Reconciler {
   present(record: ChangeRecord): ChangeRecord {
     const task = this.tasks.get(record.id)
     if (task?.journal.failure) return this.unsaved(task.journal)
-    if (record.state !== 'applying' || task?.writing || task?.journal.isSaved === false) return record
-    const lapsed = this.isGone(record.runner) || this.parts.clock.now() >= leaseEnd(record)
-    return lapsed ? { ...record, ...INTERRUPTED } : record
+    if (record.state !== 'applying') return record
+    if (task && (task.writing || !task.journal.isSaved)) return task.journal.record
+    // It may have moved on since it was read.
+    const latest = this.parts.changes.known.get(record.id)?.value ?? record
+    const lapsed = this.isGone(latest.runner) || this.parts.clock.now() >= leaseEnd(latest)
+    return latest.state === 'applying' && lapsed ? { ...latest, ...INTERRUPTED } : latest
   }
 
   close(): void {
