@@ -19,7 +19,12 @@ async function fillHistory(server: Server, folder: string): Promise<void> {
   const { id } = (await server.api('/api/v1/changes', { ...intent, replicas: 31 })).body
   await server.api('/api/v1/changes', intent)
   await sleep(1000)
-  const record = { ...JSON.parse(readFileSync(join(folder, `${id}.json`), 'utf8')), state: 'done', runner: undefined }
+  const record = {
+    ...JSON.parse(readFileSync(join(folder, `${id}.json`), 'utf8')),
+    state: 'done',
+    runner: undefined,
+    followUntil: undefined,
+  }
   for (let index = 2; index < CHANGES; index++) {
     const copy = JSON.stringify({ ...record, id: `copy-${index}`, createdAt: new Date(Date.now() - index * 60_000) })
     writeFileSync(

@@ -1,4 +1,5 @@
 import type { Browser } from '@playwright/test'
+import type { Api } from '@/sandbox/kube/api'
 import type { Filler } from './fill'
 import { repeat } from './figures'
 import type { Kubectl } from './kubectl'
@@ -7,6 +8,7 @@ import { Tab } from './tab'
 
 /** What every measure works with. */
 export interface Rig {
+  api: Api
   browser: Browser
   filler: Filler
   kubectl: Kubectl

@@ -10,6 +10,7 @@ import { measureDelays, measureSoak } from './delays'
 import { Etcd } from './etcd'
 import { measureFaults } from './faults'
 import { Filler } from './fill'
+import { measureHistory } from './history'
 import { kubectlFor } from './kubectl'
 import { measureLists } from './lists'
 import { measurePages } from './pages'
@@ -20,7 +21,7 @@ const options = new Command('npm run bench --')
   .option('--pods <sizes>', 'cluster sizes, rising; add 150000 for the largest', '1000,10000')
   .option('--runs <count>', 'runs of each measure', '5')
   .option('--soak <minutes>', 'also watch the tab’s heap under churn, at 10,000 pods', '0')
-  .option('--only <measures>', 'the measures to take', 'preview,lists,delays,faults,pages')
+  .option('--only <measures>', 'the measures to take', 'preview,lists,delays,faults,pages,history')
   .parse()
   .opts<Record<'pods' | 'runs' | 'soak' | 'only', string>>()
 
@@ -36,8 +37,10 @@ delete process.env.GOMEMLIMIT
 const browser = await chromium.launch({ executablePath: findBrowser() })
 try {
   const { kubeconfig } = sandbox
-  const filler = new Filler(new Api(sandbox), new Etcd(dir))
+  const api = new Api(sandbox)
+  const filler = new Filler(api, new Etcd(dir))
   const rig = {
+    api,
     browser,
     filler,
     kubeconfig,
@@ -63,6 +66,7 @@ try {
     if (usual && wants('pages')) await measurePages(rig)
     if (afterLeaving) await afterLeaving()
   }
+  if (wants('history')) await measureHistory(rig)
 } finally {
   await browser.close()
   await sandbox.stop()

@@ -1,3 +1,4 @@
+import { changeNews, type News, requestNews } from '@/lib/core/features/notifications/news'
 import { type ChangeRequest, requestRecordSchema } from '@/lib/core/features/requests/request'
 import type { Topic } from '@/lib/core/live/topics'
 import {
@@ -42,6 +43,8 @@ export interface EngineParts {
   watchers?: Caller[]
   /** Reaches a cluster that has no watcher yet, when a change waits there. */
   connect?(cluster: string): Caller
+  /** Must not throw or wait. */
+  notify?(news: News): void
   clock?: Clock
   readOnly?: boolean
 }
@@ -76,8 +79,15 @@ const BUILT_IN: Knowledge = { owners: OWNERS, templates: () => ({ templates: TEM
 /** The only way in, for the server and for tests. It starts at once on whatever its stores hold. */
 export function createEngine(parts: EngineParts): Engine {
   const { stores, sealer, known = () => BUILT_IN, clock = systemClock, readOnly = false } = parts
-  const changes = new Records(stores.changes, { schema: changeRecordSchema, migrations: CHANGE_MIGRATIONS })
-  const requests = new Records(stores.requests, { schema: requestRecordSchema })
+  const tell = (news?: News): void => news && parts.notify?.(news)
+  const changes = new Records(
+    stores.changes,
+    { schema: changeRecordSchema, migrations: CHANGE_MIGRATIONS },
+    (...saved) => tell(changeNews(...saved)),
+  )
+  const requests = new Records(stores.requests, { schema: requestRecordSchema }, (...saved) =>
+    tell(requestNews(...saved)),
+  )
   const writers = { kube: kubeWriter, ...parts.writers }
   const reconciler: Reconciler = new Reconciler({
     changes,

@@ -1,8 +1,10 @@
 import { OWNERS, TEMPLATES } from '@/lib/core/registry'
 import { createEngine, type Engine, type EngineParts } from '@/lib/engine/engine'
+import { createNotifier } from '@/lib/engine/notifier'
 import { ownTemplates } from '@/lib/engine/readers/files/template-folder'
 import { clusters } from '@/lib/engine/readers/kube/clusters'
 import { contextCaller, portalCaller } from '@/lib/engine/readers/kube/context-caller'
+import { config } from '@/lib/engine/runtime/config'
 import { settings } from '@/lib/engine/runtime/settings'
 import { singleton } from '@/lib/engine/runtime/singleton'
 import { seal, unseal } from '@/lib/engine/store/seal'
@@ -24,6 +26,7 @@ export function partsFromSettings(): EngineParts {
     // Locally a cluster is not contacted until someone opens it.
     watchers: portal ? [portal] : [],
     connect: portal ? undefined : (cluster) => contextCaller(clusters(), cluster),
+    notify: createNotifier(config().notify, settings().publicUrl),
     readOnly: settings().readOnly,
   }
 }

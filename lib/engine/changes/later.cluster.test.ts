@@ -22,9 +22,16 @@ async function scene({ onTestFinished }, { team = false } = {}) {
     await callerFor(cluster.kubeconfig),
   ]
   const app = await cluster.create(deployment(ns, 'shop', { replicas: 0 }))
+  const told: string[] = []
   function boot() {
     const stores = { changes: fileStore(folder), requests: fileStore(scratchFolder()) }
-    const engine = createEngine({ ...partsFromSettings(), stores, clock, connect: () => admin })
+    const engine = createEngine({
+      ...partsFromSettings(),
+      stores,
+      clock,
+      connect: () => admin,
+      notify: ({ type }) => told.push(type),
+    })
     onTestFinished(engine.close)
     return engine
   }
@@ -42,7 +49,7 @@ async function scene({ onTestFinished }, { team = false } = {}) {
     })
   const inHours = (hours) => new Date(clock.now() + hours * HOUR).toISOString()
   const count = async () => (await cluster.get(app)).spec.replicas
-  return { ...portal, ns, app, clock, engines, boot, binding, caller, admin, scale, inHours, count }
+  return { ...portal, told, ns, app, clock, engines, boot, binding, caller, admin, scale, inHours, count }
 }
 
 describe.concurrent('a change with a time', () => {
@@ -85,6 +92,7 @@ describe.concurrent('a change with a time', () => {
     given.clock.advance(HOUR)
     expect((await given.reaches(change, 'failed')).message).toMatch(why)
     expect(await given.count()).not.toBe(2)
+    await expect.poll(() => given.told).toEqual(['change.failed'])
   })
 
   test('is not undone over someone else’s change, until a person finishes the undo', async (context) => {

@@ -11,7 +11,7 @@ import { namespaceSchema } from '@/lib/core/model/target'
 import { settingProblem, settings } from './settings'
 import { singleton } from './singleton'
 
-const SECRETS = ['token', 'password', 'url'] as const
+const SECRETS = ['token', 'password', 'url', 'secret'] as const
 type SecretName = (typeof SECRETS)[number]
 type SecretFields<Name extends SecretName> = Partial<Record<`${Name}Env` | `${Name}File`, string>>
 
@@ -80,7 +80,14 @@ const prometheusSchema = z.strictObject({
 })
 
 const notifySchema = z
-  .strictObject({ urlEnv: variable, urlFile: file, format: choice('slack', 'json').default('json'), namespaces })
+  .strictObject({
+    urlEnv: variable,
+    urlFile: file,
+    secretEnv: variable.describe('Signs each request.'),
+    secretFile: file,
+    format: choice('slack', 'json').default('json'),
+    namespaces,
+  })
   .refine(({ urlEnv, urlFile }) => urlEnv ?? urlFile, "Name the webhook's URL with urlEnv or urlFile.")
 
 const configSchema = z.strictObject({
@@ -132,7 +139,7 @@ function findOffset(document: Document, path: PropertyKey[]): number {
 }
 
 function describeUnknown(key: string): string {
-  return /^(token|password|url)$/i.test(key)
+  return /^(token|password|url|secret)$/i.test(key)
     ? `A secret is never written here. Name it with ${key.toLowerCase()}Env or ${key.toLowerCase()}File.`
     : 'This name is unknown. Check its spelling, letter case and indentation.'
 }

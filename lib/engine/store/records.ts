@@ -37,6 +37,8 @@ export class Records<T extends { id: string }> {
   constructor(
     readonly store: Store,
     private readonly format: Format<T>,
+    /** Hears of this process's own saves. Only one process wins each, so what it does happens once. */
+    private readonly saved?: (before: T | undefined, after: T) => void,
   ) {
     this.close = store.watch((id, stored) => {
       const before = this.known.get(id)?.value
@@ -63,8 +65,10 @@ export class Records<T extends { id: string }> {
   /** Creates the record, or with a version replaces it. Resolves to its new version, unless someone else was quicker. */
   async save(record: T, version?: string): Promise<string | undefined> {
     const text = JSON.stringify(record)
-    return (await (version ? this.store.replace(record.id, version, text) : this.store.create(record.id, text)))
-      ?.version
+    const before = this.known.get(record.id)?.value
+    const stored = await (version ? this.store.replace(record.id, version, text) : this.store.create(record.id, text))
+    if (stored) this.saved?.(before, record)
+    return stored?.version
   }
 
   private open(stored: Stored): Opened<T> {
