@@ -49,6 +49,9 @@ export function workloadOf({ metadata }: Pod): Dialled {
   const { kind, name } = metadata.ownerReferences?.[0] ?? { kind: 'Pod', name: metadata.name }
   const namespace = metadata.namespace!
   const hash = metadata.labels?.['pod-template-hash']
+  const rolloutHash = metadata.labels?.['rollouts-pod-template-hash']
+  if (kind === 'ReplicaSet' && rolloutHash)
+    return { kind: 'Rollout', namespace, name: name.slice(0, -rolloutHash.length - 1) }
   if (kind === 'ReplicaSet' && hash) return { kind: 'Deployment', namespace, name: name.slice(0, -hash.length - 1) }
   return { kind, namespace, name }
 }

@@ -4,6 +4,8 @@ import { startProvisioner } from './kubelet/provisioner'
 import { startMetrics } from './metrics/metrics'
 import { startLoadBalancer } from './network/load-balancer'
 import { startRouter } from './network/router'
+import { startArgoRollouts } from './operators/argo-rollouts'
+import { startFlagger } from './operators/flagger'
 import { startAwxOperator } from './operators/awx'
 import { startKeda } from './operators/keda'
 import { startNooBaaOperator } from './operators/noobaa'
@@ -22,4 +24,6 @@ export async function startStandIns(world: World): Promise<void> {
   startNooBaaOperator(world)
   startStorageClusterOperator(world)
   startKeda(world)
+  startArgoRollouts(world)
+  startFlagger(world)
 }

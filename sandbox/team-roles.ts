@@ -62,6 +62,7 @@ const OPERATOR_GROUPS = [
   'noobaa.io',
   'ocs.openshift.io',
   'keda.sh',
+  'flagger.app',
   'route.openshift.io',
   'gateway.networking.k8s.io',
   'postgresql.cnpg.io',
@@ -108,7 +109,10 @@ export async function installExampleRoles(api: Api): Promise<void> {
   const verbsOf = { view: ['get', 'list', 'watch'], edit: ['create', 'update', 'patch', 'delete'] }
   for (const [role, verbs] of Object.entries(verbsOf)) {
     const metadata = { name: `sandbox-operators-${role}`, labels: { [`${RBAC}/aggregate-to-${role}`]: 'true' } }
-    const rules = [{ apiGroups: OPERATOR_GROUPS, resources: ['*'], verbs }]
+    const rules = [
+      { apiGroups: OPERATOR_GROUPS, resources: ['*'], verbs },
+      { apiGroups: ['argoproj.io'], resources: ['rollouts', 'rollouts/scale', 'rollouts/status'], verbs },
+    ]
     await ensure(api, rbacObject('Role', metadata, { rules }))
   }
   const roles = Object.values<ExampleRole>(EXAMPLE_ROLES)

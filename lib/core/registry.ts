@@ -1,5 +1,10 @@
+import { resume, runNow, suspend } from '@/lib/core/features/jobs/intents'
+import { jobsView } from '@/lib/core/features/jobs/jobs-view'
+import { abort, promote } from '@/lib/core/features/rollouts/intents'
+import { rolloutView } from '@/lib/core/features/rollouts/rollout-view'
+import { jobs } from '@/lib/core/owners/jobs'
 import { z } from 'zod'
-import { WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
+import { LONE_APP_KINDS } from '@/lib/core/features/apps/app'
 import { autoscalingView } from '@/lib/core/features/autoscaling/autoscaling-view'
 import { autoscale } from '@/lib/core/features/autoscaling/intents'
 import { metricNames } from '@/lib/core/features/autoscaling/metric-names'
@@ -47,6 +52,7 @@ import { terraform } from '@/lib/core/owners/terraform'
 
 /** In the order they are asked. */
 export const OWNERS: readonly Owner[] = [
+  jobs,
   // Operators
   awx,
   tower,
@@ -71,7 +77,7 @@ export const TEMPLATES: Template[] = [webApp, worker, awxTemplate, noobaaTemplat
 export function watchedKinds(owners = OWNERS): Kind[] {
   const apps = appKinds({ owners }).map(({ kind }) => kind)
   const network = [SERVICE, ENDPOINTS, INGRESS, ROUTE, HTTP_ROUTE]
-  return [POD, ...WORKLOAD_KINDS, ...apps, ...network, HPA, ...owners.flatMap(({ reads = [] }) => reads), QUOTA, EVENT]
+  return [POD, ...LONE_APP_KINDS, ...apps, ...network, HPA, ...owners.flatMap(({ reads = [] }) => reads), QUOTA, EVENT]
 }
 
 const DEFINITIONS = {
@@ -79,6 +85,11 @@ const DEFINITIONS = {
   stop,
   start,
   restart,
+  suspend,
+  resume,
+  'run-now': runNow,
+  promote,
+  abort,
   autoscale,
   'delete-pod': deletePod,
   'service-type': serviceType,
@@ -149,6 +160,8 @@ export function pinDefaults(intent: Intent, now: number): Intent {
 /** What pages show of one target. The server reads each as the caller, and keeps it live. */
 export const VIEWS = {
   scaling: scalingView,
+  jobs: jobsView,
+  rollout: rolloutView,
   dials: dialsView,
   autoscaling: autoscalingView,
   metricNames,

@@ -5,6 +5,7 @@ import { errorMessage, Problem } from '@/lib/core/model/problem'
 import { until } from '@/sandbox/until'
 import type { World } from '@/sandbox/world'
 import { ANSIBLE_CRDS } from './ansible'
+import { DELIVERY_CRDS } from './delivery'
 import { ROUTING_CRDS } from './routing'
 import { SCALING_CRDS } from './scaling'
 import { STORAGE_CRDS } from './storage'
@@ -12,7 +13,7 @@ import { STORAGE_CRDS } from './storage'
 /** Installs the sandbox's CRDs. One of the same name in `files` takes its place. */
 export async function installCrds({ api, signal }: World, files: string[]): Promise<void> {
   const given = (await Promise.all(files.map(readCrds))).flat()
-  const all = [...ANSIBLE_CRDS, ...STORAGE_CRDS, ...ROUTING_CRDS, ...SCALING_CRDS, ...given]
+  const all = [...ANSIBLE_CRDS, ...STORAGE_CRDS, ...ROUTING_CRDS, ...SCALING_CRDS, ...DELIVERY_CRDS, ...given]
   const crds = [...new Map(all.map((crd) => [crd.metadata.name, crd])).values()]
   await Promise.all(crds.map((crd) => api.create(crd)))
   for (const crd of crds) {

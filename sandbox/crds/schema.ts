@@ -38,13 +38,19 @@ interface Definition {
   scope?: 'Cluster'
   /** The field of the spec and of the status that `/scale` stands for. */
   scale?: string
+  /** Where the status has the count under another name, or the pods' selector. */
+  scalePaths?: { statusReplicasPath: string; labelSelectorPath: string }
 }
 
 export function crd({ apiVersion, kind }: Type, definition: Definition): Manifest {
   const { plural, spec, status = anything, scope = 'Namespaced', scale } = definition
   const [group, name] = apiVersion.split('/') as [string, string]
   const annotations = group.endsWith('.k8s.io') ? { 'api-approved.kubernetes.io': 'unapproved, a stand-in' } : undefined
-  const paths = scale && { specReplicasPath: `.spec.${scale}`, statusReplicasPath: `.status.${scale}` }
+  const paths = scale && {
+    specReplicasPath: `.spec.${scale}`,
+    statusReplicasPath: `.status.${scale}`,
+    ...definition.scalePaths,
+  }
   const schema = { openAPIV3Schema: fields({ spec, status }) }
   return {
     apiVersion: 'apiextensions.k8s.io/v1',

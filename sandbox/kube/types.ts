@@ -19,10 +19,17 @@ export const AWX: Type = { apiVersion: 'awx.ansible.com/v1beta1', kind: 'AWX' }
 export const TOWER: Type = { apiVersion: 'tower.ansible.com/v1alpha1', kind: 'Tower' }
 export const NOOBAA: Type = { apiVersion: 'noobaa.io/v1alpha1', kind: 'NooBaa' }
 export const STORAGE_CLUSTER: Type = { apiVersion: 'ocs.openshift.io/v1', kind: 'StorageCluster' }
+export const REPLICA_SET: Type = { apiVersion: 'apps/v1', kind: 'ReplicaSet' }
+export const ROLLOUT: Type = { apiVersion: 'argoproj.io/v1alpha1', kind: 'Rollout' }
+export const CANARY: Type = { apiVersion: 'flagger.app/v1beta1', kind: 'Canary' }
 export const SCALED_OBJECT: Type = { apiVersion: 'keda.sh/v1alpha1', kind: 'ScaledObject' }
 
 export function ingressType(version: string): Type {
   return { apiVersion: `networking.k8s.io/${gte(version, '1.19.0') ? 'v1' : 'v1beta1'}`, kind: 'Ingress' }
+}
+
+export function cronJobType(version: string): Type {
+  return { apiVersion: `batch/${gte(version, '1.21.0') ? 'v1' : 'v1beta1'}`, kind: 'CronJob' }
 }
 
 export function hpaType(version: string): Type {

@@ -4,6 +4,7 @@ import { GATEWAY, NAMESPACE, QUOTA, SECRET, SERVICE_ACCOUNT } from '@/sandbox/ku
 import { GATEWAY_CLASS_NAME } from '@/sandbox/network/router'
 import type { World } from '@/sandbox/world'
 import { named, webApp, webService } from './example-app'
+import { media } from './media'
 import { operated } from './operated'
 import { shop, SHOP_CERTIFICATE, SHOP_HOST } from './shop'
 
@@ -16,6 +17,7 @@ export async function seed({ api, version }: World): Promise<void> {
     await certificate(SHOP_CERTIFICATE, SHOP_HOST),
     ...shop(version),
     ...teamA(),
+    ...media(version),
     ...(await gateway()),
   ]
   for (const name of new Set([...manifests.map(({ metadata }) => metadata.namespace!), EMPTY_NAMESPACE])) {

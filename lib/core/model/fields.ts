@@ -6,6 +6,9 @@ import { isRecord, pointer, pointerKeys, valueAt } from './pointer'
 
 export const RESTARTED_AT = pointer('spec', 'template', 'metadata', 'annotations', 'kubectl.kubernetes.io/restartedAt')
 
+/** An Argo Rollout's. */
+export const RESTART_AT = '/spec/restartAt'
+
 export const LAST_APPLIED = pointer('metadata', 'annotations', 'kubectl.kubernetes.io/last-applied-configuration')
 
 export interface Field {
@@ -18,6 +21,8 @@ export interface Field {
 export function isBookkeeping({ path }: Field): boolean {
   return (
     path === RESTARTED_AT ||
+    path === RESTART_AT ||
+    path.startsWith('/status/') ||
     path === LAST_APPLIED ||
     path.startsWith(pointer('metadata', 'annotations', 'trimtab.dev/'))
   )

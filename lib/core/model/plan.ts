@@ -25,8 +25,8 @@ export interface PatchStep extends Write {
   /** As gathered. The write is refused if its uid or an edited field has changed since. */
   object: KubeObject
   edits: Edits
-  /** Write through `/scale`; the only edit is then `/spec/replicas`. */
-  subresource?: 'scale'
+  /** Through `/scale`, the only edit is `/spec/replicas`. Through `/status`, all are below `/status`. */
+  subresource?: 'scale' | 'status'
   /** A controller is meant to move these fields afterwards, so that is no reversion. */
   transient?: boolean
 }
@@ -59,6 +59,10 @@ export interface RolloutCheck {
   object: ObjectRef
   replicas?: number | { min: number; max: number }
   afterGeneration?: number
+  /** For an Argo Rollout: it need only get beyond the step of this index. */
+  pastStep?: number
+  /** For an Argo Rollout: it need only have its count of ready pods. Giving `replicas` implies this. */
+  anyVersion?: boolean
   blocked?: Blocker[]
   /** This outcome is not what was asked for: once it is reached, the change is blocked for this reason. */
   shortfall?: string

@@ -17,7 +17,6 @@ const SCALABLE: Scalable[] = [
   { group: 'postgresql.cnpg.io', kind: 'Cluster', path: '/spec/instances', least: 1 },
   { group: 'postgresql.cnpg.io', kind: 'Pooler', path: '/spec/instances' },
   { group: 'monitoring.coreos.com', kind: 'Alertmanager', path: '/spec/replicas' },
-  { group: 'argoproj.io', kind: 'Rollout', path: '/spec/replicas' },
   {
     group: 'kafka.strimzi.io',
     kind: 'KafkaNodePool',

@@ -1,3 +1,5 @@
+import { CRON_JOB, JOB } from '@/lib/core/model/workload-kinds'
+import { isKind } from '@/lib/core/model/kinds'
 import { refusal } from '@/lib/core/features/diagnosis/workload-causes'
 import { findAppKind, type WithOwners } from '@/lib/core/model/owner'
 import { compareRows, type Row } from '@/lib/core/model/row'
@@ -39,7 +41,7 @@ function appRow(known: WithOwners, root: WorkloadRow, workloads: WorkloadRow[], 
   const stopped = (serving.length > 0 ? serving : workloads).every(({ desired }) => desired === 0)
   const moving = workloads.length === 0 || workloads.some(({ rolling }) => rolling)
   const health = failure ? 'failing' : moving ? 'progressing' : stopped ? 'stopped' : 'ok'
-  const note = failure || root.image?.split('/').at(-1)
+  const note = failure || root.note || root.image?.split('/').at(-1)
   return {
     uid,
     apiVersion,
@@ -53,8 +55,43 @@ function appRow(known: WithOwners, root: WorkloadRow, workloads: WorkloadRow[], 
   }
 }
 
+/** A CronJob is as well as its latest run. */
+function jobRow(root: WorkloadRow, latest: WorkloadRow | undefined, troubleOf: Trouble): AppRow {
+  const { uid, apiVersion, kind, namespace, name, createdAt, desired, rolling } = root
+  const failed = latest?.failure && (latest === root ? latest.failure : `The last run failed: ${latest.failure}`)
+  const failure = desired > 0 && (failed || (latest?.rolling && troubleOf(latest)))
+  const health = desired === 0 ? 'stopped' : failure ? 'failing' : rolling ? 'progressing' : 'ok'
+  const note = failure || root.note || root.image?.split('/').at(-1)
+  return { uid, apiVersion, kind, namespace, name, createdAt, health, note, components: [] }
+}
+
+/** Each CronJob, and each Job that nothing owns until it has succeeded. */
+function jobRows(rows: WorkloadRow[], troubleOf: Trouble): AppRow[] {
+  const jobs = rows.filter((row) => isKind(row, JOB)).sort((a, b) => (a.createdAt ?? 0) - (b.createdAt ?? 0))
+  const latest = new Map(jobs.map((job) => [job.ownerUids?.[0], job]))
+  const lone = jobs.filter((job) => !job.ownerUids && (job.rolling || job.failure || job.desired === 0))
+  return [
+    ...rows.filter((row) => isKind(row, CRON_JOB)).map((row) => jobRow(row, latest.get(row.uid), troubleOf)),
+    ...lone.map((job) => jobRow(job, job, troubleOf)),
+  ]
+}
+
+/** Leaves out each Deployment whose count is that of another workload, so that no app has two rows. */
+function withoutLenders(rows: WorkloadRow[]): WorkloadRow[] {
+  const borrowers = new Map(
+    rows.flatMap((row) => (row.templateFrom ? [[`${row.namespace}/${row.templateFrom}`, row]] : [])),
+  )
+  if (borrowers.size === 0) return rows
+  return rows.filter(({ kind, namespace, name, desired }) => {
+    const borrower = borrowers.get(`${namespace}/${name}`)
+    return !borrower || (borrower.kind !== kind && (kind !== 'Deployment' || desired > 0))
+  })
+}
+
 /** Groups workloads under the operators' resources that own them. Any other workload is an app by itself. */
-export function appRows(known: WithOwners, rows: WorkloadRow[], troubleOf: Trouble): AppRow[] {
+export function appRows(known: WithOwners, all: WorkloadRow[], troubleOf: Trouble): AppRow[] {
+  const isBatch = ({ apiVersion }: WorkloadRow): boolean => apiVersion.startsWith('batch/')
+  const rows = withoutLenders(all.filter((row) => !isBatch(row)))
   const isResource = new Map<string, boolean>()
   const groups = new Map<string, WorkloadRow[]>()
   for (const row of rows) {
@@ -67,5 +104,6 @@ export function appRows(known: WithOwners, rows: WorkloadRow[], troubleOf: Troub
     if (owner) groups.get(owner)!.push(row)
     return !owner
   })
-  return roots.map((root) => appRow(known, root, groups.get(root.uid) ?? [root], troubleOf)).sort(compareRows)
+  const apps = roots.map((root) => appRow(known, root, groups.get(root.uid) ?? [root], troubleOf))
+  return [...apps, ...jobRows(all.filter(isBatch), troubleOf)].sort(compareRows)
 }

@@ -1,14 +1,19 @@
+import { CRON_JOB, JOB, ROLLOUT } from '@/lib/core/model/workload-kinds'
+import { withTemplate } from '@/lib/core/features/rollouts/rollout'
+import type { AppRules } from './owner-rules'
 import { podRow } from '@/lib/core/features/pods/pod-row'
 import { type Chain, findIn, isOwnedBy, readOwnerChain } from '@/lib/core/model/chain'
 import { type Facts, ifReadable, isUnknown } from '@/lib/core/model/facts'
-import { DAEMON_SET, DEPLOYMENT, POD, STATEFUL_SET } from '@/lib/core/model/kinds'
+import { DAEMON_SET, DEPLOYMENT, type Kind, POD, STATEFUL_SET } from '@/lib/core/model/kinds'
 import { type KubeObject, type Pod, refOf, type Workload } from '@/lib/core/model/objects'
-import { type AppKind, findAppKind } from '@/lib/core/model/owner'
+import { type AppKind, ask, findAppKind } from '@/lib/core/model/owner'
 import { formatSelector } from '@/lib/core/model/selector'
 import { readTarget, type Target } from '@/lib/core/model/target'
 import { compareText } from '@/lib/core/model/words'
 
 export const WORKLOAD_KINDS = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET]
+/** Every kind that is an app by itself. */
+export const LONE_APP_KINDS: Kind[] = [...WORKLOAD_KINDS, ROLLOUT, CRON_JOB, JOB]
 
 export interface Component {
   /** `web` for an operator's workload; a lone workload's own name. */
@@ -30,14 +35,30 @@ export function sortComponents<Named extends { name: string }>(components: Named
   return components.sort((a, b) => rank(a) - rank(b) || compareText(a.name, b.name))
 }
 
+/** The nearest workload in a chain, Argo Rollouts included. */
+export function findWorkload(chain: Chain): Workload | undefined {
+  return findIn(chain, ...WORKLOAD_KINDS, ROLLOUT)
+}
+
+/** An object's chain; or, if its workload only lends its template to another, the chain of that one. */
+export function readServingChain(facts: Facts, object: KubeObject): Chain {
+  const chain = readOwnerChain(facts, object)
+  const workload = findWorkload(chain)
+  const serving = workload && ask(facts, (owner: AppRules) => owner.servedBy?.(facts, workload))
+  return serving ? readOwnerChain(facts, serving) : chain
+}
+
 /** The app that the start of a chain belongs to. */
 export function appIn(facts: Facts, chain: Chain): App {
+  const cronJob = findIn(chain, CRON_JOB)
+  if (cronJob) return { root: cronJob, components: [] }
   const resource = chain.find(({ ref, object }) => object && findAppKind(facts, ref))?.object
   const kind = resource && findAppKind(facts, resource)
-  const workload = findIn(chain, ...WORKLOAD_KINDS)
+  const found = findWorkload(chain)
+  const workload = found && withTemplate(facts, found)
   if (!resource || !kind) {
     return {
-      root: workload ?? chain[0].object,
+      root: workload ?? findIn(chain, JOB) ?? chain[0].object,
       components: workload ? [{ name: workload.metadata.name, workload }] : [],
     }
   }
@@ -53,7 +74,7 @@ export function appIn(facts: Facts, chain: Chain): App {
 }
 
 export function readApp(facts: Facts, target: Target): App {
-  return appIn(facts, readOwnerChain(facts, readTarget(facts, target)))
+  return appIn(facts, readServingChain(facts, readTarget(facts, target)))
 }
 
 /** Undefined if the caller may not list them. */

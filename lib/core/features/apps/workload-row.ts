@@ -1,3 +1,7 @@
+import { CANARY, CRON_JOB, type CronJob, JOB, type Job } from '@/lib/core/model/workload-kinds'
+import { asRollout, isReleasing, namePlace, rolloutFailure } from '@/lib/core/features/rollouts/rollout'
+import { judgeRun } from '@/lib/core/features/jobs/runs'
+import { isKind } from '@/lib/core/model/kinds'
 import { parseTime } from '@/lib/core/model/duration'
 import { findCondition, type KubeObject, type Workload } from '@/lib/core/model/objects'
 import type { AppKind } from '@/lib/core/model/owner'
@@ -19,6 +23,10 @@ export interface WorkloadRow extends Row, Counts {
   podLabels?: Labels
   rolling: boolean
   failure?: string
+  /** To show in place of the image: a schedule, or the step of a release. */
+  note?: string
+  /** The Deployment whose template it runs, for an Argo Rollout or Flagger's primary. */
+  templateFrom?: string
 }
 
 interface DaemonSetStatus {
@@ -47,16 +55,42 @@ export function isRolling(object: KubeObject): boolean {
   const staged = strategy?.type === 'OnDelete' || Boolean(strategy?.rollingUpdate?.partition)
   const updated = status.updatedReplicas ?? status.updatedNumberScheduled ?? 0
   const present = status.replicas ?? status.currentNumberScheduled ?? 0
-  const seen = (status.observedGeneration ?? 0) >= (object.metadata.generation ?? 0)
+  const seen = Number(status.observedGeneration ?? 0) >= (object.metadata.generation ?? 0)
   return !seen || ready !== desired || present !== desired || (!staged && updated !== desired)
 }
 
 /** What the workload's own controller says is wrong. */
 export function workloadFailure(object: KubeObject): string | undefined {
+  const rollout = asRollout(object)
+  if (rollout) return rolloutFailure(rollout)
   const refused = findCondition(object, 'ReplicaFailure')
   const progress = findCondition(object, 'Progressing')
   if (refused?.status === 'True') return refused.message
   return progress?.reason === 'ProgressDeadlineExceeded' ? progress.message : undefined
+}
+
+/** Where other kinds differ from a Deployment. A CronJob or Job wants 1 while it may run. */
+function particulars(object: KubeObject): Partial<WorkloadRow> | undefined {
+  if (isKind(object, CRON_JOB)) {
+    const { schedule, suspend } = (object as CronJob).spec ?? {}
+    return { desired: suspend ? 0 : 1, rolling: false, note: schedule }
+  }
+  if (isKind(object, JOB)) {
+    const { state, failure } = judgeRun(object as Job)
+    return { desired: state === 'suspended' ? 0 : 1, rolling: state === 'running', failure }
+  }
+  const rollout = asRollout(object)
+  if (rollout) {
+    const releasing = isReleasing(rollout)
+    return {
+      rolling: releasing || isRolling(object),
+      note: releasing ? `${rollout.status?.phase} at ${namePlace(rollout)}` : undefined,
+      templateFrom: rollout.spec?.workloadRef?.name,
+    }
+  }
+  const { name, ownerReferences } = object.metadata
+  const primary = name.endsWith('-primary') && ownerReferences?.some((owner) => isKind(owner, CANARY))
+  return primary ? { templateFrom: name.replace(/-primary$/, '') } : undefined
 }
 
 export function workloadRow(object: KubeObject, appKind?: AppKind): WorkloadRow {
@@ -71,10 +105,11 @@ export function workloadRow(object: KubeObject, appKind?: AppKind): WorkloadRow 
     kind: object.kind,
     createdAt: parseTime(object.metadata.creationTimestamp),
     ownerUids: object.metadata.ownerReferences?.map((owner) => owner.uid),
-    image: described ? undefined : (object as Workload).spec?.template?.spec?.containers[0]?.image,
+    image: described ? undefined : (object as Workload).spec?.template?.spec?.containers?.[0]?.image,
     podLabels: described ? undefined : (object as Workload).spec?.template?.metadata?.labels,
     ...podCounts(object),
     rolling: !described && isRolling(object),
     failure: described ? described.failure : workloadFailure(object),
+    ...particulars(object),
   }
 }

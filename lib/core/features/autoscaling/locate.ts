@@ -1,7 +1,7 @@
-import { appIn, WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
+import { appIn, findWorkload, readServingChain } from '@/lib/core/features/apps/app'
 import { findHpas } from '@/lib/core/features/scaling/bounds'
 import { isScalableWorkload } from '@/lib/core/features/scaling/own-count'
-import { findIn, readOwnerChain } from '@/lib/core/model/chain'
+import { readOwnerChain } from '@/lib/core/model/chain'
 import { type Facts, ifReadable, required } from '@/lib/core/model/facts'
 import { HPA, isKind, kindOf } from '@/lib/core/model/kinds'
 import { type Hpa, type KubeObject, nameOf, type Workload } from '@/lib/core/model/objects'
@@ -22,9 +22,9 @@ export function findScaleTarget(facts: Facts, { metadata, spec }: KubeObject): W
 }
 
 function nameComponent(facts: Facts, object: KubeObject, named?: string): { name: string; workload: Workload } {
-  const chain = readOwnerChain(facts, object)
+  const chain = readServingChain(facts, object)
   const { root, components } = appIn(facts, chain)
-  const uid = findIn(chain, ...WORKLOAD_KINDS)?.metadata.uid
+  const uid = findWorkload(chain)?.metadata.uid
   const implied = components.find(({ workload }) => workload.metadata.uid === uid)
   const wanted = named ?? implied?.name ?? ask(facts, (owner) => owner.autoscaledComponent?.(root))
   const found = (implied ? [implied] : components).find(({ name }) => name === wanted)
@@ -59,5 +59,7 @@ export function locate(facts: Facts, target: Target, named?: string): Located {
   if (!aim && !isScalableWorkload(workload)) {
     throw new Problem(409, 'not-scalable', `${nameOf(workload)} runs one pod on each node, so it cannot be autoscaled.`)
   }
+  // An HPA on a Deployment that only lends its template scales no pod that serves.
+  if (hpa && aim?.metadata.uid !== workload.metadata.uid) return { facts, hpa }
   return { facts, chain: readOwnerChain(facts, workload), workload, component, hpa: hpa ?? soleHpa(facts, workload) }
 }

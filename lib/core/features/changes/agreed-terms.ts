@@ -1,4 +1,4 @@
-import { RESTARTED_AT } from '@/lib/core/model/fields'
+import { RESTART_AT, RESTARTED_AT } from '@/lib/core/model/fields'
 import { nameOf } from '@/lib/core/model/objects'
 import type { Warning } from '@/lib/core/model/plan'
 import type { Prepared } from './prepare'
@@ -19,7 +19,9 @@ export function agreedTerms(prepared: Prepared, warnings: Warning[]): string {
     object,
     uid,
     // Controllers keep their notes in annotations, which go with a deleted object anyway.
-    fields: fields.filter(({ path }) => path !== (verb === 'delete' ? '/metadata/annotations' : RESTARTED_AT)),
+    fields: fields.filter(
+      ({ path }) => !(verb === 'delete' ? ['/metadata/annotations'] : [RESTARTED_AT, RESTART_AT]).includes(path),
+    ),
   }))
   const counts = expect.flatMap((check) => (check.type === 'rollout' ? [[nameOf(check.object), check.replicas]] : []))
   // A notice may quote the server or name the tightest limit of the moment, so only its code counts.

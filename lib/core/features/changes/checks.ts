@@ -1,4 +1,15 @@
-import { readPods } from '@/lib/core/features/apps/app'
+import { ROLLOUT, type Rollout } from '@/lib/core/model/workload-kinds'
+import {
+  asRollout,
+  awaitsPromotion,
+  describePause,
+  hasSeenTemplate,
+  isReleasing,
+  namePlace,
+  rolloutFailure,
+  withTemplate,
+} from '@/lib/core/features/rollouts/rollout'
+import { ownPods, readPods } from '@/lib/core/features/apps/app'
 import { isRolling, podCounts, workloadFailure } from '@/lib/core/features/apps/workload-row'
 import { podTrouble } from '@/lib/core/features/pods/pod-health'
 import { findHoldback } from '@/lib/core/features/scaling/replacement'
@@ -33,7 +44,7 @@ function read(facts: Facts, ref: ObjectRef): ReturnType<Facts['get']> {
 }
 
 function isObserved(object: KubeObject): boolean {
-  return valueAt(object, '/status/observedGeneration') === object.metadata.generation
+  return Number(valueAt(object, '/status/observedGeneration')) === object.metadata.generation
 }
 
 /** A StatefulSet has no condition for a pod that was refused; only its events tell. */
@@ -72,11 +83,36 @@ function isSettled(workload: Workload, { replicas }: RolloutCheck): boolean {
   return isObserved(workload) && ready === desired && (workload.status?.replicas ?? 0) === desired
 }
 
+/** Undefined once an Argo Rollout has come as far as the check asks. */
+function judgeRelease(facts: Facts, rollout: Rollout, { pastStep }: RolloutCheck, since: number): Verdict | undefined {
+  const name = nameOf(rollout)
+  const { phase, currentStepIndex = 0, controllerPause, pauseConditions, abort } = rollout.status ?? {}
+  const seen = hasSeenTemplate(facts, rollout)
+  if (seen === undefined) return { state: 'unknown', message: `The workload that ${name} names cannot be read.` }
+  if (!seen || (controllerPause && !pauseConditions?.length))
+    return waiting(`Waiting for ${name} to take up the change.`)
+  const failure = rolloutFailure(rollout)
+  if (failure) return { state: 'blocked', message: `${name}: ${failure}` }
+  if (!abort && (isReleasing(rollout) ? currentStepIndex > (pastStep ?? Infinity) : phase === 'Healthy'))
+    return undefined
+  const cause = awaitsPromotion(rollout)
+    ? describePause(rollout)
+    : whyStuck(facts, withTemplate(facts, rollout as Workload), since)
+  return cause ? { state: 'blocked', message: cause } : waiting(`${name} is at ${namePlace(rollout)}.`)
+}
+
+/** Between two versions a Rollout may keep more pods than its count. */
+function hasItsPods(rollout: Rollout): boolean {
+  const { desired, ready } = podCounts(rollout)
+  return isObserved(rollout) && (isReleasing(rollout) && desired > 0 ? ready >= desired : !isRolling(rollout))
+}
+
 function judgeRollout(facts: Facts, check: RolloutCheck, since: number): Verdict {
   const { replicas, afterGeneration = -1 } = check
   const found = read(facts, check.object)
-  const isWorkload = kindOf(check.object).group === 'apps' && found.gap !== 'forbidden'
-  const workload = isWorkload ? (ifReadable(found) as Workload | undefined) : undefined
+  const isWorkload =
+    (kindOf(check.object).group === 'apps' || isKind(check.object, ROLLOUT)) && found.gap !== 'forbidden'
+  const workload = isWorkload && !found.gap ? withTemplate(facts, found.value as Workload) : undefined
   const scale = isWorkload ? undefined : readScale(facts, check.object)
   const name = nameOf(check.object)
   if (found.gap && !isUnknown(found)) return waiting(`Waiting for ${name} to be made.`)
@@ -92,9 +128,15 @@ function judgeRollout(facts: Facts, check: RolloutCheck, since: number): Verdict
   }
   const unseen = workload && (workload.metadata.generation ?? 0) <= afterGeneration
   if (unseen) return waiting(`Waiting for ${name} to take up the change.`)
-  const held = workload && replicas === undefined && whyHeldBack(workload)
+  const argo = workload && asRollout(workload)
+  if (argo && replicas === undefined && !check.anyVersion) {
+    if (!isObserved(argo)) return waiting(`Waiting for ${name} to take up the change.`)
+    const open = judgeRelease(facts, argo, check, since)
+    if (open) return open
+  }
+  const held = workload && !argo && replicas === undefined && whyHeldBack(workload)
   if (held) return { state: 'blocked', message: held }
-  if (workload ? !isSettled(workload, check) : ready !== desired) {
+  if (argo ? !hasItsPods(argo) : workload ? !isSettled(workload, check) : ready !== desired) {
     const cause = workload && isObserved(workload) && whyStuck(facts, workload, since)
     if (cause) return { state: 'blocked', message: cause }
     return waiting(
@@ -103,7 +145,9 @@ function judgeRollout(facts: Facts, check: RolloutCheck, since: number): Verdict
         : `${name}: replacing or stopping pods.`,
     )
   }
-  const leaving = workload && readPods(facts, workload)?.filter(({ metadata }) => metadata.deletionTimestamp).length
+  const leaving =
+    workload &&
+    (argo ? ownPods : readPods)(facts, workload)?.filter(({ metadata }) => metadata.deletionTimestamp).length
   if (leaving) return waiting(`${name}: ${counted(leaving, 'pod')} stopping.`)
   return check.shortfall ? { state: 'blocked', message: check.shortfall } : MET
 }

@@ -39,6 +39,6 @@ export function commandFor(step: Step): string {
     const manifest = stringify(redact(step.object.kind, toManifest(step.object)), { version: '1.1' })
     return `${kubectl('create', '-f', '-')} <<'EOF'\n${manifest}EOF`
   }
-  if (step.subresource) return kubectl('scale', subject, `--replicas=${step.edits['/spec/replicas']}`)
-  return kubectl('patch', subject, ...patchArguments(step))
+  if (step.subresource === 'scale') return kubectl('scale', subject, `--replicas=${step.edits['/spec/replicas']}`)
+  return kubectl('patch', subject, ...(step.subresource ? ['--subresource=status'] : []), ...patchArguments(step))
 }

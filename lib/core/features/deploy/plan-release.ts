@@ -1,9 +1,11 @@
-import { WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
+import type { ReleaseRules } from './owner-rules'
+import { withTemplate } from '@/lib/core/features/rollouts/rollout'
+import { findWorkload, readServingChain } from '@/lib/core/features/apps/app'
 import { describeReplacement } from '@/lib/core/features/scaling/replacement'
-import { type Chain, findIn } from '@/lib/core/model/chain'
+import { type Chain } from '@/lib/core/model/chain'
 import { type Facts, required } from '@/lib/core/model/facts'
 import { nameOf, refOf, type Workload } from '@/lib/core/model/objects'
-import { findAppKind } from '@/lib/core/model/owner'
+import { ask, findAppKind } from '@/lib/core/model/owner'
 import type { Edits } from '@/lib/core/model/plan'
 import { withValues } from '@/lib/core/model/pointer'
 import { Problem } from '@/lib/core/model/problem'
@@ -19,12 +21,12 @@ function workloadIn(facts: Facts, chain: Chain, field: string): Workload {
     const message = `The operator of ${nameOf(operated.ref)} sets the images, resources and env of its pods, and would put them back. Edit that resource instead.`
     throw new Problem(409, 'operator-owned', message, { field })
   }
-  const workload = findIn(chain, ...WORKLOAD_KINDS)
-  if (workload) return workload
+  const workload = findWorkload(readServingChain(facts, chain[0].object))
+  if (workload) return withTemplate(facts, workload)
   throw new Problem(
     409,
     'no-workload',
-    `${nameOf(chain[0].ref)} is no Deployment, StatefulSet or DaemonSet, nor part of one.`,
+    `${nameOf(chain[0].ref)} is no Deployment, StatefulSet, DaemonSet or Rollout, nor part of one.`,
     { field },
   )
 }
@@ -51,7 +53,7 @@ function change(workload: Workload, { container: named, ...settings }: ReleaseSe
   ]
 }
 
-function rollBack(facts: Facts, workload: Workload, wanted: number): [Edits, string] {
+function rollBack(facts: Facts, workload: Workload, holder: Workload, wanted: number): [Edits, string] {
   const revisions = required(readRevisions(facts, workload), `the revisions of ${nameOf(workload)}`)
   const found = revisions.find(({ revision, formerly }) => revision === wanted || formerly.includes(wanted))
   if (!found) {
@@ -61,7 +63,7 @@ function rollBack(facts: Facts, workload: Workload, wanted: number): [Edits, str
     })
   }
   return [
-    editsTo(workload.spec?.template, found.template, '/spec/template'),
+    editsTo(holder.spec?.template, found.template, '/spec/template'),
     `roll ${nameOf(workload)} back to revision ${wanted}`,
   ]
 }
@@ -80,9 +82,19 @@ export function planRelease(facts: Facts, chain: Chain, settings: ReleaseSetting
     )
   }
   const workload = workloadIn(facts, chain, `settings.${given[0]}`)
-  const [edits, phrase] = revision === undefined ? change(workload, settings) : rollBack(facts, workload, revision)
+  const delivery = ask(facts, (owner: ReleaseRules) => owner.deliver?.(facts, workload))
+  const { holder = workload, history = workload } = delivery ?? {}
+  const [edits, phrase] = revision === undefined ? change(holder, settings) : rollBack(facts, history, holder, revision)
   const rollout = { type: 'rollout', object: refOf(workload) } as const
   if (Object.keys(edits).length === 0) return { phrases: [phrase], expect: [rollout] }
+  if (delivery) {
+    return {
+      phrases: [phrase],
+      steps: [{ verb: 'patch', object: holder, edits }],
+      ...delivery.outcome(withValues(holder, edits)),
+      undo: { expect: delivery.outcome(holder).expect.filter((check) => !('afterGeneration' in check)) },
+    }
+  }
   const { warnings, effects = [] } = describeReplacement(facts, withValues(workload, edits))
   return {
     phrases: [phrase],

@@ -2,7 +2,9 @@ import { readApp } from '@/lib/core/features/apps/app'
 import { type Control, planControl } from '@/lib/core/features/changes/control'
 import { readOwnerChain } from '@/lib/core/model/chain'
 import { type Facts, ifReadable, isUnknown } from '@/lib/core/model/facts'
-import { type ObjectRef, refOf } from '@/lib/core/model/objects'
+import { type ObjectRef, refOf, type Workload } from '@/lib/core/model/objects'
+import { ask } from '@/lib/core/model/owner'
+import { isProblem } from '@/lib/core/model/problem'
 import type { Target } from '@/lib/core/model/target'
 import type { Container } from './container-edits'
 import { readDeployNote } from './deploy-annotation'
@@ -50,12 +52,23 @@ function containerView({ name, image = '', resources, env = [] }: Container): Co
   }
 }
 
+/** If an owner cannot tell, the control says why. */
+function findHistory(facts: Facts, workload: Workload): Workload {
+  try {
+    return ask(facts, (owner) => owner.deliver?.(facts, workload))?.history ?? workload
+  } catch (error) {
+    if (!isProblem(error)) throw error
+    return workload
+  }
+}
+
 export function releaseView(facts: Facts, target: Target): ReleaseView {
   const { root, components } = readApp(facts, target)
   const ref = refOf(root)
   const template = readDeployNote(root)?.template
-  const workload = components.find((component) => component.workload === root)?.workload
-  const containers = workload?.spec?.template.spec?.containers.map(containerView) ?? []
+  const serving = components.find((component) => component.workload === root)?.workload
+  const workload = serving && findHistory(facts, serving)
+  const containers = workload?.spec?.template.spec?.containers?.map(containerView) ?? []
   const [first] = containers
   const read = workload && readRevisions(facts, workload)
   const revisions = (read && ifReadable(read)) ?? []

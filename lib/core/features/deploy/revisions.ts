@@ -1,3 +1,5 @@
+import { ROLLOUT } from '@/lib/core/model/workload-kinds'
+import { ROLLOUT_HASH } from '@/lib/core/features/rollouts/rollout'
 import { dequal } from 'dequal'
 import { isOwnedBy } from '@/lib/core/model/chain'
 import type { Facts, Read } from '@/lib/core/model/facts'
@@ -20,19 +22,26 @@ export interface Revision {
 function toRevision(object: KubeObject & { revision?: number }): Revision {
   const { annotations = {}, creationTimestamp } = object.metadata
   const template = (valueAt(object, '/spec/template') ?? valueAt(object, '/data/spec/template') ?? {}) as PodTemplate
+  const note = (key: string): string | undefined =>
+    annotations[`rollout.argoproj.io/${key}`] ?? annotations[`deployment.kubernetes.io/${key}`]
   return {
-    revision: object.revision ?? Number(annotations['deployment.kubernetes.io/revision'] ?? 0),
-    formerly: annotations['deployment.kubernetes.io/revision-history']?.split(',').map(Number) ?? [],
+    revision: object.revision ?? Number(note('revision') ?? 0),
+    formerly: note('revision-history')?.split(',').map(Number) ?? [],
     createdAt: creationTimestamp,
-    template: withValues(template, { '/$patch': undefined, '/metadata/labels/pod-template-hash': undefined }),
+    template: withValues(template, {
+      '/$patch': undefined,
+      '/metadata/labels/pod-template-hash': undefined,
+      [pointer('metadata', 'labels', ROLLOUT_HASH)]: undefined,
+    }),
   }
 }
 
 /** The pod templates that Kubernetes has kept for a workload, newest first. */
 export function readRevisions(facts: Facts, workload: Workload): Read<Revision[]> {
   // No watch covers these kinds. The last term excludes nothing, but makes a live view read again after each rollout.
-  const labelSelector = `${formatSelector(workload.spec?.selector)},trimtab.dev/seen!=${workload.status?.observedGeneration ?? 0}`
-  const kind = isKind(workload, DEPLOYMENT) ? REPLICA_SET : CONTROLLER_REVISION
+  const seen = `trimtab.dev/seen!=${workload.status?.observedGeneration ?? 0}.${valueAt(workload, '/status/currentPodHash') ?? 0}`
+  const labelSelector = [formatSelector(workload.spec?.selector), seen].filter(Boolean).join()
+  const kind = isKind(workload, DEPLOYMENT, ROLLOUT) ? REPLICA_SET : CONTROLLER_REVISION
   const read = facts.list(kind, workload.metadata.namespace ?? '', { labelSelector })
   if (read.gap) return read
   const own = read.value.filter((object) => isOwnedBy(object, workload))

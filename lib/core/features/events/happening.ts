@@ -50,10 +50,14 @@ function namePrefix({ metadata }: KubeObject): string {
   return metadata.name.replaceAll('.', String.raw`\.`)
 }
 
+function hasReplicaSets({ kind }: KubeObject): boolean {
+  return kind === 'Deployment' || kind === 'Rollout'
+}
+
 /** The names that a workload gives its pods, as a pattern. */
 export function podNames(workload: KubeObject): string {
   if (workload.kind === 'StatefulSet') return String.raw`${namePrefix(workload)}-\d+`
-  return `${namePrefix(workload)}${workload.kind === 'Deployment' ? `-${RANDOM}{6,10}` : ''}-${RANDOM}{5}`
+  return `${namePrefix(workload)}${hasReplicaSets(workload) ? `-${RANDOM}{6,10}` : ''}-${RANDOM}{5}`
 }
 
 /** Tells a workload's pods and ReplicaSets by name, because their events outlive them. */
@@ -61,5 +65,5 @@ export function madeBy(workload: KubeObject): (object: { kind: string; name: str
   const pod = new RegExp(`^${podNames(workload)}$`)
   const replicaSet = new RegExp(`^${namePrefix(workload)}-${RANDOM}{6,10}$`)
   return ({ kind, name }) =>
-    kind === 'Pod' ? pod.test(name) : kind === 'ReplicaSet' && workload.kind === 'Deployment' && replicaSet.test(name)
+    kind === 'Pod' ? pod.test(name) : kind === 'ReplicaSet' && hasReplicaSets(workload) && replicaSet.test(name)
 }

@@ -1,11 +1,13 @@
+import { CRON_JOB, JOB } from '@/lib/core/model/workload-kinds'
+import { readRuns } from '@/lib/core/features/jobs/runs'
 import { ownPods, readApp, WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
 import { createdAt } from '@/lib/core/features/diagnosis/finding'
 import { listContainers } from '@/lib/core/features/pods/containers'
 import { podTrouble } from '@/lib/core/features/pods/pod-health'
 import { parseTime } from '@/lib/core/model/duration'
-import type { Facts } from '@/lib/core/model/facts'
+import { type Facts, required } from '@/lib/core/model/facts'
 import { isKind, POD } from '@/lib/core/model/kinds'
-import type { Pod, Workload } from '@/lib/core/model/objects'
+import { type KubeObject, type Pod, refOf, type Workload } from '@/lib/core/model/objects'
 import { Problem } from '@/lib/core/model/problem'
 import { readTarget, type Target } from '@/lib/core/model/target'
 
@@ -24,13 +26,16 @@ export function logPath(namespace: string, pod: string): string {
   return `/api/v1/namespaces/${namespace}/pods/${pod}/log`
 }
 
+function podMakers(facts: Facts, object: KubeObject): KubeObject[] {
+  if (isKind(object, ...WORKLOAD_KINDS, JOB)) return [object]
+  if (isKind(object, CRON_JOB)) return required(readRuns(facts, object), `the Jobs in ${object.metadata.namespace}`)
+  return readApp(facts, refOf(object)).components.map(({ workload }) => workload)
+}
+
 function podsIn(facts: Facts, target: Target): Pod[] {
   const object = readTarget(facts, target)
   if (isKind(object, POD)) return [object as Pod]
-  const workloads = isKind(object, ...WORKLOAD_KINDS)
-    ? [object as Workload]
-    : readApp(facts, target).components.map(({ workload }) => workload)
-  const lists = workloads.map((workload) => ownPods(facts, workload))
+  const lists = podMakers(facts, object).map((maker) => ownPods(facts, maker as Workload))
   if (lists.includes(undefined)) {
     const message = `You may not list pods in ${target.namespace}. Ask the cluster’s administrator for access.`
     throw new Problem(403, 'forbidden', message)

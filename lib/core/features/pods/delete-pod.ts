@@ -1,6 +1,7 @@
+import { ROLLOUT } from '@/lib/core/model/workload-kinds'
 import { z } from 'zod'
-import { WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
-import { findIn, readOwnerChain } from '@/lib/core/model/chain'
+import { findWorkload } from '@/lib/core/features/apps/app'
+import { readOwnerChain } from '@/lib/core/model/chain'
 import type { Facts } from '@/lib/core/model/facts'
 import { consentFields, type IntentDefinition } from '@/lib/core/model/intent'
 import { isKind, POD } from '@/lib/core/model/kinds'
@@ -15,7 +16,7 @@ function plan({ target }: z.infer<typeof schema>, facts: Facts): Plan {
   const pod = readTarget(facts, target)
   if (!isKind(pod, POD)) throw new Problem(400, 'not-a-pod', `${nameOf(pod)} is not a pod.`, { field: 'target.kind' })
   const chain = readOwnerChain(facts, pod)
-  const workload = findIn(chain, ...WORKLOAD_KINDS)
+  const workload = findWorkload(chain)
   const lost = consent('not-replaced', `Nothing owns ${nameOf(pod)}, so nothing will replace it.`)
   return {
     summary: `Delete ${nameOf(pod)}.`,
@@ -25,7 +26,9 @@ function plan({ target }: z.infer<typeof schema>, facts: Facts): Plan {
     effects: workload ? [`${nameOf(workload)} will start another in its place.`] : [],
     expect: [
       { type: 'gone', object: refOf(pod), uid: pod.metadata.uid },
-      ...(workload ? [{ type: 'rollout' as const, object: refOf(workload) }] : []),
+      ...(workload
+        ? [{ type: 'rollout' as const, object: refOf(workload), anyVersion: isKind(workload, ROLLOUT) || undefined }]
+        : []),
     ],
     undo: { by: 'nothing', why: 'A deleted pod cannot be brought back.' },
   }

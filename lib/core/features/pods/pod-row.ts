@@ -1,3 +1,4 @@
+import { ROLLOUT_HASH } from '@/lib/core/features/rollouts/rollout'
 import { foreseeTrouble, type Trouble } from '@/lib/core/features/diagnosis/pod-causes'
 import { parseTime } from '@/lib/core/model/duration'
 import type { Pod } from '@/lib/core/model/objects'
@@ -14,13 +15,16 @@ export interface PodRow extends Row, PodColumns {
   workload?: string
 }
 
-/** A Deployment names its ReplicaSets after itself, which saves watching them. */
+/** A Deployment or Rollout names its ReplicaSets after itself, which saves watching them. */
 function owningWorkload({ metadata }: Pod): string | undefined {
   const owner = metadata.ownerReferences?.find(({ controller }) => controller) ?? metadata.ownerReferences?.[0]
   if (!owner) return undefined
-  const suffix = `-${metadata.labels?.['pod-template-hash']}`
+  const rolloutHash = metadata.labels?.[ROLLOUT_HASH]
+  const suffix = `-${rolloutHash ?? metadata.labels?.['pod-template-hash']}`
   const deployed = owner.kind === 'ReplicaSet' && owner.name.endsWith(suffix)
-  return deployed ? `Deployment/${owner.name.slice(0, -suffix.length)}` : `${owner.kind}/${owner.name}`
+  return deployed
+    ? `${rolloutHash ? 'Rollout' : 'Deployment'}/${owner.name.slice(0, -suffix.length)}`
+    : `${owner.kind}/${owner.name}`
 }
 
 function hasRun({ status }: Pod): boolean {

@@ -1,3 +1,4 @@
+import { withTemplate } from '@/lib/core/features/rollouts/rollout'
 import type { V1PodDisruptionBudget } from '@kubernetes/client-node'
 import { type Facts, ifReadable, isUnknown } from '@/lib/core/model/facts'
 import { type Kind, kindOf } from '@/lib/core/model/kinds'
@@ -32,7 +33,7 @@ export function expectedCountChanges(facts: Facts, checks: Check[]): CountChange
     const from = workload?.spec?.replicas
     if (!workload || from === undefined) return []
     const to = typeof replicas === 'number' ? replicas : Math.min(Math.max(from, replicas.min), replicas.max)
-    return { workload, from, to }
+    return { workload: withTemplate(facts, workload), from, to }
   })
 }
 

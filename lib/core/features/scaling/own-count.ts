@@ -1,3 +1,4 @@
+import { ROLLOUT } from '@/lib/core/model/workload-kinds'
 import type { Facts } from '@/lib/core/model/facts'
 import { DEPLOYMENT, isKind, kindOf, STATEFUL_SET } from '@/lib/core/model/kinds'
 import { type KubeObject, nameOf, refOf } from '@/lib/core/model/objects'
@@ -68,5 +69,5 @@ export function scaleItself(question: ScaleQuestion, object: KubeObject, path = 
 }
 
 export function isScalableWorkload(object: { apiVersion: string; kind: string }): boolean {
-  return isKind(object, DEPLOYMENT, STATEFUL_SET)
+  return isKind(object, DEPLOYMENT, STATEFUL_SET, ROLLOUT)
 }

@@ -1,5 +1,5 @@
-import { type App, appIn, WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
-import { type Chain, findIn, readOwnerChain } from '@/lib/core/model/chain'
+import { type App, appIn, findWorkload, readServingChain } from '@/lib/core/features/apps/app'
+import { type Chain, readOwnerChain } from '@/lib/core/model/chain'
 import type { Facts } from '@/lib/core/model/facts'
 import { HPA, isKind } from '@/lib/core/model/kinds'
 import { type Hpa, type KubeObject, nameOf } from '@/lib/core/model/objects'
@@ -36,7 +36,7 @@ function readSubject(facts: Facts, target: Target): { object: KubeObject; warnin
 
 /** However the component was named, its chain starts at the same object, so the plan is the same. */
 function locate(facts: Facts, chain: Chain, app: App, { component: named, wish }: Scaling): [Chain, string] {
-  const uid = findIn(chain, ...WORKLOAD_KINDS)?.metadata.uid
+  const uid = findWorkload(chain)?.metadata.uid
   const implied = app.components.find(({ workload }) => workload.metadata.uid === uid)
   const whole = wish === 'stop' || wish === 'start'
   const lone = implied?.workload === app.root || app.components.length === 0
@@ -61,7 +61,7 @@ function summarise({ wish, autoscaler }: Scaling, what: string, from: number | u
 /** The one planner behind scale, stop and start. */
 export function planScaling(facts: Facts, scaling: Scaling): Plan {
   const { object, warnings } = readSubject(facts, scaling.target)
-  const found = readOwnerChain(facts, object)
+  const found = readServingChain(facts, object)
   const app = appIn(facts, found)
   const [chain, component] = locate(facts, found, app, scaling)
   const subject = chain[0].object

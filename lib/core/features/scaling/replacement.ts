@@ -2,6 +2,7 @@ import { podCounts } from '@/lib/core/features/apps/workload-row'
 import type { Facts } from '@/lib/core/model/facts'
 import { DEPLOYMENT, isKind } from '@/lib/core/model/kinds'
 import { nameOf, refOf, type Workload } from '@/lib/core/model/objects'
+import { ask } from '@/lib/core/model/owner'
 import { notice, type Redirect } from '@/lib/core/model/plan'
 import { listed } from '@/lib/core/model/words'
 import { roomFor } from './quota'
@@ -53,6 +54,8 @@ export function isStopped({ spec }: Workload): boolean {
 export function describeReplacement(facts: Facts, workload: Workload): Partial<Redirect> {
   const { spec } = workload
   const name = nameOf(workload)
+  const serving = ask(facts, (owner) => owner.servedBy?.(facts, workload))
+  if (serving) return { effects: [`This starts a release of ${nameOf(serving)}.`] }
   if (isStopped(workload)) return { effects: [`${name} is stopped. Its pods get this change when it is started.`] }
   const held = findHoldback(workload)
   if (held) {

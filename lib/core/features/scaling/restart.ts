@@ -1,12 +1,13 @@
+import { expectSettled } from '@/lib/core/features/rollouts/rollout'
+import { ROLLOUT } from '@/lib/core/model/workload-kinds'
 import { z } from 'zod'
-import { appIn, WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
-import { findIn, readOwnerChain } from '@/lib/core/model/chain'
+import { appIn, findWorkload, readServingChain } from '@/lib/core/features/apps/app'
 import { type Facts, required } from '@/lib/core/model/facts'
-import { RESTARTED_AT } from '@/lib/core/model/fields'
+import { RESTART_AT, RESTARTED_AT } from '@/lib/core/model/fields'
 import { consentFields, type IntentDefinition } from '@/lib/core/model/intent'
 import { DEPLOYMENT, isKind } from '@/lib/core/model/kinds'
 import { nameOf, refOf, type Workload } from '@/lib/core/model/objects'
-import { joinRedirects, type Plan, type Redirect } from '@/lib/core/model/plan'
+import { joinRedirects, notice, type Plan, type Redirect } from '@/lib/core/model/plan'
 import { valueAt } from '@/lib/core/model/pointer'
 import { Problem } from '@/lib/core/model/problem'
 import { readTarget, targetSchema } from '@/lib/core/model/target'
@@ -22,7 +23,23 @@ const schema = z.strictObject({
   ...consentFields,
 })
 
+/** A new pod template would be a release. Argo instead replaces the pods that are older than a time. */
+function restartRollout(facts: Facts, rollout: Workload, at: string): Partial<Redirect> {
+  // It keeps whole seconds, and would wait for a time that lies ahead.
+  const time = new Date(Math.min(Date.parse(at), facts.now)).toISOString().replace(/\.\d+/, '')
+  const [object, name] = [refOf(rollout), nameOf(rollout)]
+  const replicas = rollout.spec?.replicas ?? 1
+  const waiting = `Waiting for ${name} to replace its pods.`
+  return {
+    steps: [{ verb: 'patch', object: rollout, edits: { [RESTART_AT]: time }, ownersAgree: true, transient: true }],
+    warnings: replicas === 1 ? [notice('downtime', `${name} will have no ready pod for a moment.`)] : [],
+    effects: [`The pods of ${name} are replaced, each by one of the same version.`],
+    expect: [{ type: 'holds', object, holds: { status: { restartedAt: time } }, waiting }, expectSettled(rollout)],
+  }
+}
+
 function restartWorkload(facts: Facts, workload: Workload, at: string): Partial<Redirect> {
+  if (isKind(workload, ROLLOUT)) return restartRollout(facts, workload, at)
   const held = findHoldback(workload)
   if (held?.replaced === 0) throw new Problem(409, held.code, `A restart would replace no pod. ${held.message}`)
   const afterGeneration = valueAt(workload, RESTARTED_AT) === at ? undefined : workload.metadata.generation
@@ -33,8 +50,8 @@ function restartWorkload(facts: Facts, workload: Workload, at: string): Partial<
 }
 
 function plan({ target, at }: z.infer<typeof schema>, facts: Facts): Plan {
-  const chain = readOwnerChain(facts, readTarget(facts, target))
-  const named = findIn(chain, ...WORKLOAD_KINDS)
+  const chain = readServingChain(facts, readTarget(facts, target))
+  const named = findWorkload(chain)
   const app = appIn(facts, chain)
   // Without that list, a restart would take the database for the whole app.
   if (!named) required(facts.list(DEPLOYMENT, target.namespace), `the Deployments in ${target.namespace}`)

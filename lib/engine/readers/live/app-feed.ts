@@ -1,5 +1,5 @@
 import { dequal } from 'dequal'
-import { WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
+import { LONE_APP_KINDS } from '@/lib/core/features/apps/app'
 import { type AppRow, appRows, STUCK } from '@/lib/core/features/apps/app-rows'
 import type { WorkloadRow } from '@/lib/core/features/apps/workload-row'
 import type { DiagnosisView } from '@/lib/core/features/diagnosis/diagnosis-view'
@@ -94,7 +94,7 @@ class AppList extends SharedState {
 
   private group(): AppRow[] {
     const all = this.workloads.flatMap((source) => source.rows())
-    const troubles = new Map(this.findEmptyServices(all))
+    const troubles = new Map(this.findEmptyServices(all.filter(({ kind }) => kind !== 'Job')))
     for (const pod of this.failing.values()) troubles.set(`${pod.namespace}/${pod.workload}`, describeTrouble(pod))
     const apps = appRows({ owners: OWNERS }, all, ({ namespace, kind, name }) =>
       troubles.get(`${namespace}/${kind}/${name}`),
@@ -217,7 +217,7 @@ export async function grantApps(
   topic: TopicOf<'apps'>,
 ): Promise<Grant<TopicValues['apps']>> {
   const { resources } = await discover(caller)
-  const kinds = [...WORKLOAD_KINDS, ...appKinds({ owners: OWNERS }).map(({ kind }) => kind)].filter((kind) =>
+  const kinds = [...LONE_APP_KINDS, ...appKinds({ owners: OWNERS }).map(({ kind }) => kind)].filter((kind) =>
     findResource(resources, kind),
   )
   const [podScope, serviceScope, ...found] = await Promise.all(

@@ -1,4 +1,4 @@
-import { WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
+import { LONE_APP_KINDS } from '@/lib/core/features/apps/app'
 import { workloadRow } from '@/lib/core/features/apps/workload-row'
 import { serviceRow } from '@/lib/core/features/diagnosis/empty-service'
 import { podRow } from '@/lib/core/features/pods/pod-row'
@@ -22,7 +22,7 @@ function projectionFor(kind: Kind): (object: KubeObject) => Row {
   if (among([SERVICE])) return serviceRow as (object: KubeObject) => Row
   const app = appKinds({ owners: OWNERS }).find((other) => among([other.kind]))
   if (app) return (object) => workloadRow(object, app)
-  return among(WORKLOAD_KINDS) ? workloadRow : toRow
+  return among(LONE_APP_KINDS) ? workloadRow : toRow
 }
 
 /** The worst of several. */

@@ -1,7 +1,7 @@
 import { mergePatch } from '@/lib/core/model/fields'
 import { kindOf } from '@/lib/core/model/kinds'
 import { type KubeObject, type ObjectRef, refOf } from '@/lib/core/model/objects'
-import type { WriteStep } from '@/lib/core/model/plan'
+import type { PatchStep, WriteStep } from '@/lib/core/model/plan'
 import { withValues } from '@/lib/core/model/pointer'
 import { Problem } from '@/lib/core/model/problem'
 import { asObject, type Scale } from '@/lib/core/model/scale-subresource'
@@ -24,10 +24,14 @@ async function pathFor(caller: Caller, ref: ObjectRef, name?: string, subresourc
 }
 
 /** The object as it is now; undefined if there is none. */
-export async function reread(caller: Caller, ref: ObjectRef, subresource?: 'scale'): Promise<KubeObject | undefined> {
+export async function reread(
+  caller: Caller,
+  ref: ObjectRef,
+  subresource?: PatchStep['subresource'],
+): Promise<KubeObject | undefined> {
   try {
     const object = await getObject(caller, await pathFor(caller, ref, ref.name, subresource), subresource)
-    return subresource ? asObject(object as Scale, ref) : object
+    return subresource === 'scale' ? asObject(object as Scale, ref) : object
   } catch (error) {
     if (httpStatusOf(error) !== 404) throw error
     return undefined
@@ -56,5 +60,8 @@ async function callFor(caller: Caller, step: WriteStep, dry: boolean): Promise<K
 /** One attempt. A real patch holds only for the version of the object that the step was made from. */
 export async function sendStep(caller: Caller, step: WriteStep, mode: 'dry' | 'real'): Promise<Sent> {
   const { body, warnings } = await request<KubeObject>(caller, await callFor(caller, step, mode === 'dry'))
-  return { reply: step.verb === 'patch' && step.subresource ? asObject(body as Scale, step.object) : body, warnings }
+  return {
+    reply: step.verb === 'patch' && step.subresource === 'scale' ? asObject(body as Scale, step.object) : body,
+    warnings,
+  }
 }
