@@ -4,6 +4,7 @@ import {
   Clock,
   CircleAlert,
   CircleSlash,
+  GitPullRequest,
   LoaderCircle,
   type LucideIcon,
   RotateCcw,
@@ -20,6 +21,7 @@ const LOOKS: Record<ChangeState, { tone: Tone; icon: LucideIcon }> = {
   scheduled: { tone: 'neutral', icon: Clock },
   cancelled: { tone: 'neutral', icon: Ban },
   applying: { tone: 'accent', icon: LoaderCircle },
+  'awaiting-merge': { tone: 'accent', icon: GitPullRequest },
   converging: { tone: 'accent', icon: LoaderCircle },
   done: { tone: 'ok', icon: Check },
   blocked: { tone: 'warn', icon: CircleSlash },
@@ -32,7 +34,7 @@ const LOOKS: Record<ChangeState, { tone: Tone; icon: LucideIcon }> = {
 export function StateBadge({ state }: { state: ChangeState }): ReactNode {
   return (
     <Badge {...LOOKS[state]} spin={isUnderWay({ state })} className="shrink-0">
-      {capitalised(state)}
+      {capitalised(state.replace('-', ' '))}
     </Badge>
   )
 }

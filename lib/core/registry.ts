@@ -34,12 +34,14 @@ import { ENDPOINTS, EVENT, HPA, type Kind, POD, QUOTA, SERVICE } from '@/lib/cor
 import { appKinds, type Owner } from '@/lib/core/model/owner'
 import type { Target } from '@/lib/core/model/target'
 import { argoCd } from '@/lib/core/owners/argo-cd'
+import { argoCdSync } from '@/lib/core/owners/argo-cd-sync'
 import { awx } from '@/lib/core/owners/awx/awx'
 import { awxSettingFields, planAwxSettings } from '@/lib/core/owners/awx/configure'
 import { settingsView } from '@/lib/core/owners/awx/settings-view'
 import { awxTemplate } from '@/lib/core/owners/awx/template'
 import { tower } from '@/lib/core/owners/awx/tower'
 import { flux } from '@/lib/core/owners/flux'
+import { fluxSync } from '@/lib/core/owners/flux-sync'
 import { helm } from '@/lib/core/owners/helm'
 import { hpa } from '@/lib/core/owners/hpa'
 import { ingress } from '@/lib/core/owners/ingress'
@@ -66,7 +68,9 @@ export const OWNERS: readonly Owner[] = [
   hpa,
   // Outside the cluster
   argoCd,
+  argoCdSync,
   flux,
+  fluxSync,
   helm,
   terraform,
 ]

@@ -7,7 +7,7 @@ import type { Knowledge } from '@/lib/engine/readers/kube/read-facts'
 import { Reconciler } from '@/lib/engine/reconciler/reconciler'
 import type { Clock } from '@/lib/engine/runtime/loop'
 import { Records } from '@/lib/engine/store/records'
-import type { Writers } from '@/lib/engine/writers/writer'
+import type { Sources, Writers } from '@/lib/engine/writers/writer'
 
 /** Encrypts what a record must keep but not show. */
 export interface Sealer {
@@ -22,6 +22,7 @@ export interface EngineContext {
   requests: Records<RequestRecord>
   reconciler: Reconciler
   writers: Writers
+  sources: Sources
   known(): Knowledge
   sealer: Sealer
   clock: Clock

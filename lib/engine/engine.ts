@@ -12,6 +12,7 @@ import type { Facts } from '@/lib/core/model/facts'
 import type { Consent } from '@/lib/core/model/review'
 import { type Intent, OWNERS, TEMPLATES } from '@/lib/core/registry'
 import { applyIntent, finishChange, reviewFinish } from '@/lib/engine/changes/apply'
+import { deliverCommit, runErrand } from '@/lib/engine/changes/deliver'
 import { type ChangeList, listChanges, openChange, removeOldChanges } from '@/lib/engine/changes/history'
 import { awaitChange, cancelChange, rescheduleChange, revertDue, startDue } from '@/lib/engine/changes/later'
 import { type Reviewed, reviewIntent } from '@/lib/engine/changes/review'
@@ -26,7 +27,9 @@ import { type Clock, Loop, systemClock } from '@/lib/engine/runtime/loop'
 import type { Store } from '@/lib/engine/store/record'
 import { Records } from '@/lib/engine/store/records'
 import { kubeWriter } from '@/lib/engine/writers/kube/kube-writer'
-import type { Writer } from '@/lib/engine/writers/writer'
+import { gitWriter } from '@/lib/engine/writers/git/git-writer'
+import { helmWriter } from '@/lib/engine/writers/helm/helm-writer'
+import type { Sources, Writer } from '@/lib/engine/writers/writer'
 import type { Caller } from './caller'
 import type { EngineContext, Sealer } from './context'
 import { grantTopic } from './topics'
@@ -37,7 +40,9 @@ export interface EngineParts {
   sealer: Sealer
   /** Asked for at each read, so that owners and templates can change while the engine runs. */
   known?(): Knowledge
-  /** Beside the one for Kubernetes. */
+  /** Default: no repository is configured. */
+  sources?: Sources
+  /** Beside those for Kubernetes, Git and Helm. */
   writers?: Record<string, Writer>
   /** Who follows each cluster's changes from the start. Any other cluster's are taken up when someone first uses it. */
   watchers?: Caller[]
@@ -88,19 +93,22 @@ export function createEngine(parts: EngineParts): Engine {
   const requests = new Records(stores.requests, { schema: requestRecordSchema }, (...saved) =>
     tell(requestNews(...saved)),
   )
-  const writers = { kube: kubeWriter, ...parts.writers }
+  const { sources = { config: () => ({ git: [], charts: [] }), origin: () => '' } } = parts
+  const writers = { kube: kubeWriter, git: gitWriter(sources), helm: helmWriter(sources), ...parts.writers }
   const reconciler: Reconciler = new Reconciler({
     changes,
     known,
     writers,
     clock,
     connect: parts.connect,
+    commit: (...given) => deliverCommit(context, ...given),
+    errand: readOnly ? undefined : (...given) => runErrand(context, ...given),
     due: readOnly
       ? undefined
       : (what, record, version, home) =>
           what === 'start' ? startDue(context, record, version, home) : revertDue(context, record, home),
   })
-  const context: EngineContext = { changes, requests, reconciler, writers, known, sealer, clock, readOnly }
+  const context: EngineContext = { changes, requests, reconciler, writers, sources, known, sealer, clock, readOnly }
 
   async function prune(now: number): Promise<void> {
     await removeOldChanges(context, now)

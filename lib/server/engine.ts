@@ -1,14 +1,25 @@
+import { existsSync, realpathSync } from 'node:fs'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { OWNERS, TEMPLATES } from '@/lib/core/registry'
 import { createEngine, type Engine, type EngineParts } from '@/lib/engine/engine'
 import { createNotifier } from '@/lib/engine/notifier'
 import { ownTemplates } from '@/lib/engine/readers/files/template-folder'
 import { clusters } from '@/lib/engine/readers/kube/clusters'
 import { contextCaller, portalCaller } from '@/lib/engine/readers/kube/context-caller'
-import { config } from '@/lib/engine/runtime/config'
+import { config, type Config } from '@/lib/engine/runtime/config'
 import { settings } from '@/lib/engine/runtime/settings'
 import { singleton } from '@/lib/engine/runtime/singleton'
 import { seal, unseal } from '@/lib/engine/store/seal'
 import { openStore } from '@/lib/engine/store/store'
+
+/** The sandbox brings a repository of its own. */
+function sourceConfig(): Pick<Config, 'git' | 'charts'> {
+  const { git, charts } = config()
+  const folder = join(settings().stateDir, 'sandbox', 'git')
+  if (!settings().sandbox || !existsSync(folder)) return { git, charts }
+  return { git: [...git, { url: `${pathToFileURL(realpathSync(folder)).href}/`, mode: 'push' }], charts }
+}
 
 /** The engine's parts, as the settings have them. */
 export function partsFromSettings(): EngineParts {
@@ -16,6 +27,7 @@ export function partsFromSettings(): EngineParts {
   return {
     stores: { changes: openStore('changes'), requests: openStore('requests') },
     sealer: { seal, unseal },
+    sources: { config: sourceConfig, origin: () => settings().publicUrl ?? `http://localhost:${settings().port}` },
     known: () => ({
       owners: OWNERS,
       templates() {

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { deliverySchema, holdSchema, pullRequestSchema } from './delivery'
 import type { Check, Undo } from './plan'
 import { CHANGE_STATES } from './progress'
 import { refSchema, reviewSchema, reviewStepSchema } from './review'
@@ -10,7 +11,7 @@ const changeStepSchema = reviewStepSchema.extend({
 })
 
 /** A change as routes and pages show it. */
-export const changeSchema = reviewSchema.omit({ denied: true, details: true }).extend({
+export const changeSchema = reviewSchema.omit({ denied: true, details: true, homes: true }).extend({
   id: z.string(),
   state: z.enum(CHANGE_STATES),
   message: z.string().optional().describe('What it waits for, or why it ended as it did.'),
@@ -29,6 +30,10 @@ export const changeSchema = reviewSchema.omit({ denied: true, details: true }).e
   app: refSchema.describe('The app that the subject belongs to.'),
   apps: z.array(refSchema).optional().describe('Of a set: every app that it changes.'),
   steps: z.array(changeStepSchema),
+  pullRequest: pullRequestSchema.optional(),
+  pullRequests: z.array(pullRequestSchema).optional().describe('All of them: a set has one for each repository.'),
+  syncedAt: z.iso.datetime().optional().describe('When the reconciler was seen to have the commit.'),
+  holds: z.array(holdSchema).optional().describe('The reconcilers that are held off just now.'),
 })
 
 const recordStepSchema = changeStepSchema.extend({
@@ -36,6 +41,23 @@ const recordStepSchema = changeStepSchema.extend({
   part: z.number().optional(),
   /** The writer that takes it. Default: Kubernetes. */
   writer: z.string().optional(),
+  /** The reconciler that brings it to the cluster. */
+  sync: z
+    .object({
+      name: z.string(),
+      holder: refSchema,
+      /** What reads the edited branch: the holder, or a source above it. */
+      reader: refSchema.optional(),
+      /** It does not delete what has left its source. */
+      unpruned: z.boolean().optional(),
+      /** The object's, when it was planned. */
+      generation: z.number().optional(),
+    })
+    .optional(),
+  /** It is written after the merge or the sync, by delegation. */
+  later: z.enum(['merge', 'sync']).optional(),
+  /** It only serves another step, so it is neither undone nor watched. */
+  derived: z.boolean().optional(),
   /** For a wait: what it waits for, and since when. */
   until: z.custom<Check>((value) => typeof value === 'object').optional(),
   waitingSince: z.number().optional(),
@@ -69,6 +91,7 @@ export const changeRecordSchema = changeSchema.extend({
   expect: z.array(z.custom<Check>((value) => typeof value === 'object')),
   undo: z.custom<Undo>((value) => typeof value === 'object'),
   parts: z.array(partSchema).optional(),
+  delivery: deliverySchema.optional(),
   /** Sealed. The right to start it at `at`, and to undo it at `revertAt`. */
   delegation: z.string().optional(),
   /** The whole intent, where it holds secrets, until the last step is written. */

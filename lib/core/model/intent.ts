@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { parseDuration } from './duration'
 import type { Facts } from './facts'
 import type { Plan } from './plan'
+import { refSchema, VIAS } from './review'
 
 /** What a person answers to a review. Spread them into an intent's strict schema. */
 export const consentFields = {
@@ -28,7 +29,7 @@ export const timeSchema = z
   .overwrite((text) => text.replace(/^([\d-]{10}) /, '$1T'))
   .check(z.iso.datetime({ offset: true, error: 'Give a time with its zone, such as 2027-03-01T07:00:00+01:00.' }))
 
-/** Why, when and for how long. The registry adds these to every intent, and no planner needs to know of them. */
+/** Why, when, for how long and through what. The registry adds these to every intent, and no planner needs to know of them. */
 export const commonFields = {
   reason: z
     .string()
@@ -38,6 +39,11 @@ export const commonFields = {
     .describe('Kept in the history.'),
   at: timeSchema.optional().describe('Wait until this time. One that has passed means now.'),
   for: durationSchema.optional().describe('Undo the change after this long: 90s, 2h, 3d.'),
+  via: z
+    .enum(VIAS, 'Give git, live or both.')
+    .optional()
+    .describe('Default: git where a configured repository is the source, else live.'),
+  into: refSchema.optional().describe('The Application or Kustomization whose folder takes new objects.'),
 }
 
 export interface IntentDefinition<Intent> {

@@ -34,6 +34,9 @@ export interface PatchStep extends Write {
 export interface CreateStep extends Write {
   verb: 'create'
   object: KubeObject
+  /** Set for routing: the object whose source would take it, or else the reconciler that once had it. */
+  beside?: KubeObject
+  holder?: ObjectRef
 }
 
 export interface DeleteStep extends Write {

@@ -1,6 +1,7 @@
 export const CHANGE_STATES = [
   'scheduled',
   'applying',
+  'awaiting-merge',
   'converging',
   'done',
   'blocked',
@@ -32,10 +33,10 @@ export function canFinish({ state }: Pick<Progress, 'state'>): boolean {
 }
 
 export function canUndo(change: Progress): boolean {
-  return change.undoable && change.state !== 'applying' && hasWritten(change)
+  return change.undoable && change.state !== 'applying' && change.state !== 'awaiting-merge' && hasWritten(change)
 }
 
 /** A blocked change has not ended: it is still followed, and may yet go through. */
 export function hasEnded({ state }: Pick<Progress, 'state'>): boolean {
-  return !isUnderWay({ state }) && state !== 'scheduled' && state !== 'blocked'
+  return !isUnderWay({ state }) && state !== 'scheduled' && state !== 'awaiting-merge' && state !== 'blocked'
 }

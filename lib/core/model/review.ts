@@ -9,11 +9,27 @@ const fieldSchema = z.object({
   after: z.unknown().optional().describe('Omitted means absent.'),
 })
 
+export const VIAS = ['git', 'live', 'both'] as const
+export type Via = (typeof VIAS)[number]
+
+const sourceSchema = z.object({
+  repository: z.string(),
+  branch: z.string(),
+  files: z.array(
+    z.object({
+      path: z.string(),
+      line: z.number().describe('The first line that changes.'),
+      diff: z.string().describe('A unified diff with no context lines, and with env and secret values hidden.'),
+    }),
+  ),
+})
+
 export const reviewStepSchema = z.object({
   verb: z.enum(['create', 'patch', 'delete', 'wait']),
   object: refSchema,
-  verified: z.boolean().describe('The API server accepted it in a dry run.'),
+  verified: z.boolean().describe('The API server accepted it in a dry run, or a render of its source proved it.'),
   fields: z.array(fieldSchema),
+  source: sourceSchema.optional().describe('The edit in Git that makes it.'),
 })
 
 const ownerSchema = refSchema.partial({ apiVersion: true, namespace: true }).extend({
@@ -31,6 +47,12 @@ export const reviewSchema = z.object({
   undoable: z.boolean(),
   whyNotUndoable: z.string().optional(),
   reviewHash: z.string(),
+  via: z.enum(VIAS).optional().describe('The way that it takes, where there is a choice.'),
+  whyNotGit: z.string().optional(),
+  homes: z
+    .array(z.object({ name: z.string(), holder: refSchema }))
+    .optional()
+    .describe('For a new app: what `into` can name.'),
   details: z.record(z.string(), z.unknown()).optional(),
   denied: z.string().optional().describe('Why the caller may not apply it.'),
 })

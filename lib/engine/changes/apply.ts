@@ -11,20 +11,21 @@ import { type Intent, pinDefaults } from '@/lib/core/registry'
 import { type Caller, watcherFor } from '@/lib/engine/caller'
 import { checkWritable, type EngineContext, openIntent, sealIntent } from '@/lib/engine/context'
 import { checkDelegable, delegate } from '@/lib/engine/delegation'
-import type { Order } from '@/lib/engine/reconciler/reconciler'
+import type { Order } from '@/lib/engine/reconciler/task'
 import { newRecordId } from '@/lib/engine/store/records'
 import { writerFor } from '@/lib/engine/writers/writer'
+import { deliveryFields } from './deliver'
 import { openChange } from './history'
 import { checkConsent, type Reviewed, reviewIntent, reviewPlan } from './review'
 
 /** What an approved request adds. A given `id` can be recorded only once, on any replica. */
 export type Origin = Partial<Pick<ChangeRecord, 'id' | 'requestedBy' | 'reason'> & Pick<Order, 'recorded'>>
 
-type ReviewedFields = Omit<Review, 'denied' | 'details' | 'steps'> &
+type ReviewedFields = Omit<Review, 'denied' | 'details' | 'homes' | 'steps'> &
   Pick<ChangeRecord, 'namespace' | 'subject' | 'app' | 'apps' | 'parts' | 'steps' | 'expect' | 'undo'>
 
 /** The parts of a record that come from a review. */
-export function reviewedFields({ review: { denied, details, ...shown }, prepared }: Reviewed): ReviewedFields {
+export function reviewedFields({ review: { denied, details, homes, ...shown }, prepared }: Reviewed): ReviewedFields {
   const { app, apps, parts, expect, undo, recordSteps: steps } = prepared
   const subject = refOf(prepared.subject)
   return { ...shown, namespace: subject.namespace, subject, app, apps, parts, steps, expect, undo }
@@ -87,7 +88,10 @@ export async function beginChange(
     ...(await timedFields(context, caller, plain.id, { ...intent, accept }, readTiming(intent, plain.plannedAt))),
   }
   context.reconciler.serve(watcherFor(caller))
-  return context.reconciler.begin({ caller, record, steps: record.at ? [] : reviewed.prepared.steps, recorded })
+  if (record.at) return context.reconciler.begin({ caller, record, steps: [], recorded })
+  const { steps, delivery } = reviewed.prepared
+  const routed = { ...record, ...(await deliveryFields(context, caller, record.id, reviewed)) }
+  return context.reconciler.begin({ caller, record: routed, steps, edits: delivery?.edits, recorded })
 }
 
 /** Plans again, since a plan from a browser is never trusted, and checks the consent against that. */
@@ -125,7 +129,7 @@ export async function reviewFinish(context: EngineContext, caller: Caller, id: s
   )
   const open = steps.filter(({ verb, state }) => verb !== 'wait' && state !== 'done')
   // A revert that could not even be planned has no steps.
-  const remains = open.length > 0 || steps.length === 0
+  const remains = open.some(({ derived }) => !derived) || steps.length === 0 || open.some(({ later }) => later)
   const finished = record.parts?.flatMap((_, index) => (open.some(({ part }) => part === index) ? [] : index))
   const reviewed = remains
     ? await reviewIntent(
@@ -165,8 +169,14 @@ export async function finishChange(
   const plannedAt = context.clock.now()
   const intent = record.intent as Intent
   const { revertAt } = readTiming({ type: intent.type, for: intent.for }, plannedAt)
+  const fresh = await deliveryFields(context, caller, id, remainder)
+  // What was written live is no longer in the plan, and must still reach Git.
+  const resumes = record.delivery?.via === 'both' && record.steps.some((step) => step.sync && step.state !== 'pending')
+  const holds = [...(record.holds ?? []), ...(fresh.holds ?? [])]
   const finishing: ChangeRecord = {
     ...record,
+    delivery: resumes ? record.delivery : (fresh.delivery ?? (record.holds && { ...record.delivery!, commits: [] })),
+    holds: holds.length > 0 ? holds : undefined,
     state: 'applying',
     message: undefined,
     finishedBy: caller.user,
@@ -178,5 +188,11 @@ export async function finishChange(
     ...(written.length === 0 && { undo: prepared.undo, parts: record.parts ?? prepared.parts }),
     ...(!record.revertAt && (await timedFields(context, caller, id, { ...intent, accept: agreed }, { revertAt }))),
   }
-  return context.reconciler.begin({ caller, record: finishing, version, steps: prepared.steps })
+  return context.reconciler.begin({
+    caller,
+    record: finishing,
+    version,
+    steps: prepared.steps,
+    edits: resumes ? undefined : prepared.delivery?.edits,
+  })
 }

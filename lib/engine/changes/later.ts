@@ -11,11 +11,12 @@ import { hasEnded, hasWritten } from '@/lib/core/model/progress'
 import { type Intent, intentSchema } from '@/lib/core/registry'
 import type { Caller } from '@/lib/engine/caller'
 import { checkWritable, type EngineContext } from '@/lib/engine/context'
-import { delegate, openDelegation, redeem } from '@/lib/engine/delegation'
+import { checkDelegable, delegate, openDelegation, redeem } from '@/lib/engine/delegation'
 import { can } from '@/lib/engine/readers/kube/access'
 import { readFacts } from '@/lib/engine/readers/kube/read-facts'
-import type { Order } from '@/lib/engine/reconciler/reconciler'
+import type { Order } from '@/lib/engine/reconciler/task'
 import { beginChange, newRecord, reviewedFields, timedFields, withoutTiming } from './apply'
+import { deliveryFields, withdraw } from './deliver'
 import { openChange } from './history'
 import { checkConsent, checkPermitted, reviewIntent } from './review'
 
@@ -51,11 +52,18 @@ export async function startDue(
     const started = {
       ...record,
       ...reviewedFields(reviewed),
+      ...(await deliveryFields(context, caller, record.id, reviewed)),
       state: 'applying',
       plannedAt: context.clock.now(),
       delegation,
     } as const
-    order = { caller, record: started, version, steps: reviewed.prepared.steps }
+    order = {
+      caller,
+      record: started,
+      version,
+      steps: reviewed.prepared.steps,
+      edits: reviewed.prepared.delivery?.edits,
+    }
   } catch (error) {
     return {
       ...NO_REVERT,
@@ -112,8 +120,8 @@ export async function revertDue(
 }
 
 async function mayMake(caller: Caller, { steps, user }: ChangeRecord): Promise<boolean> {
-  const writes = steps.flatMap(({ verb, object, subresource }) =>
-    verb === 'wait'
+  const writes = steps.flatMap(({ verb, object, subresource, derived }) =>
+    verb === 'wait' || derived
       ? []
       : can(caller, {
           verb,
@@ -124,6 +132,10 @@ async function mayMake(caller: Caller, { steps, user }: ChangeRecord): Promise<b
         }),
   )
   return writes.length > 0 ? (await Promise.all(writes)).every(Boolean) : user === caller.user
+}
+
+function hasOpenPull({ delivery }: ChangeRecord): boolean {
+  return Boolean(delivery?.commits.some(({ state }) => state === 'open'))
 }
 
 /** The reconciler may save the record at any moment, so a lost race is simply run again. */
@@ -138,7 +150,7 @@ async function amend(
     const { record, version } = await openChange(context, caller, id)
     if (record.state === 'applying')
       throw new Problem(409, 'still-applying', 'This change is being applied. Wait for it.')
-    if (record.state !== 'scheduled' && !record.revertAt)
+    if (record.state !== 'scheduled' && !record.revertAt && !hasOpenPull(record) && !record.holds)
       throw new Problem(409, 'nothing-waits', `This change is ${record.state}, and nothing of it is waiting.`)
     const amended = { ...record, ...(await edit(record)), updatedAt: new Date(context.clock.now()).toISOString() }
     if (await context.changes.save(amended, version)) return amended
@@ -149,11 +161,23 @@ function notYours({ subject }: ChangeRecord): Problem {
   return new Problem(403, 'forbidden', `Only someone who may make this change to ${nameOf(subject)} can do that.`)
 }
 
-/** Withdraws a change that waits, or drops its revert. */
+/** Withdraws a change that waits for its time or its merge; else releases its holds, or drops its revert. */
 export function cancelChange(context: EngineContext, caller: Caller, id: string): Promise<ChangeRecord> {
   return amend(context, caller, id, async (record) => {
     const waits = record.state === 'scheduled'
-    if (!(waits && record.user === caller.user) && !(await mayMake(caller, record))) throw notYours(record)
+    const isOwn = (waits || hasOpenPull(record)) && record.user === caller.user
+    if (!isOwn && !(await mayMake(caller, record))) throw notYours(record)
+    if (hasOpenPull(record)) {
+      const fields = await withdraw(context, record, `${caller.user} cancelled it.`)
+      if (fields.state === 'cancelled') return { ...fields, ...NO_REVERT }
+      throw new Problem(409, 'already-merged', 'Its pull request has just been merged. Undo the change instead.')
+    }
+    if (record.holds) {
+      // In this caller's name, since the maker may have lost the right.
+      await checkDelegable(caller)
+      const { order } = await openDelegation(context, record.delivery!.delegation, id)
+      return { delivery: { ...record.delivery!, letGo: true, delegation: await delegate(context, caller, id, order) } }
+    }
     return waits ? { ...CANCELLED, message: `${caller.user} cancelled it.` } : NO_REVERT
   })
 }
@@ -169,6 +193,7 @@ export function rescheduleChange(
     if (!(await mayMake(caller, record))) throw notYours(record)
     const now = context.clock.now()
     const waits = record.state === 'scheduled'
+    if (!waits && !record.revertAt) throw new Problem(409, 'nothing-waits', 'This change has no time to move.')
     if (asked.at && !waits)
       throw new Problem(409, 'nothing-waits', 'This change has been made. Only its revert can be moved.', {
         field: 'at',

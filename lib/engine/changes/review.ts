@@ -5,6 +5,7 @@ import { distinctWarnings, prepare, type Prepared } from '@/lib/core/features/ch
 import { asPart, combine, type PreparedSet, undoableParts } from '@/lib/core/features/changes/sets'
 import { describeTiming, readTiming } from '@/lib/core/features/changes/timing'
 import { planUndo } from '@/lib/core/features/changes/undo'
+import { anticipateSync } from '@/lib/core/features/sources/sync'
 import type { ChangeRecord } from '@/lib/core/model/change'
 import type { Facts } from '@/lib/core/model/facts'
 import { isWrite } from '@/lib/core/model/fields'
@@ -19,28 +20,39 @@ import { readFacts } from '@/lib/engine/readers/kube/read-facts'
 import { tryOut } from '@/lib/engine/writers/kube/dry-run'
 import { writerFor } from '@/lib/engine/writers/writer'
 import { openChange } from './history'
+import { routePlan, type Routing, type Wish } from './route'
 
 /** A review, and the plan behind it. The plan holds secrets, so it never leaves the server. */
 export interface Reviewed {
   review: Review
-  prepared: Prepared & Partial<PreparedSet>
+  prepared: Prepared & Partial<PreparedSet> & Routing
 }
 
 type Planner = (facts: Facts) => Reviewed['prepared']
 
 /** Reads, plans and dry-runs. Someone who may not apply it gets the review unverified, with `denied`. */
-export async function reviewPlan(context: EngineContext, caller: Caller, planner: Planner): Promise<Reviewed> {
-  const planned = await readFacts(context.known(), caller, (facts) => {
+export async function reviewPlan(
+  context: EngineContext,
+  caller: Caller,
+  planner: Planner,
+  wish: Wish = {},
+): Promise<Reviewed> {
+  const authorize = (facts: Facts, { steps, recordSteps }: Prepared): string | undefined =>
+    Object.values(context.writers)
+      .map((writer) => {
+        const isOwn = (_: unknown, index: number): boolean =>
+          isWrite(steps[index]!) && writerFor(context.writers, recordSteps[index]!) === writer
+        return writer.authorize(facts, steps.filter(isOwn).filter(isWrite), recordSteps.filter(isOwn))
+      })
+      .find(Boolean)
+  const direct = await readFacts(context.known(), caller, (facts) => {
     const prepared = planner(facts)
-    const denials = Object.values(context.writers).map((writer) => {
-      const own = prepared.steps.filter(
-        (_, index) => writerFor(context.writers, prepared.recordSteps[index]!) === writer,
-      )
-      return writer.authorize(facts, own.filter(isWrite))
-    })
-    return { ...prepared, denied: denials.find(Boolean) }
+    return { ...prepared, denied: authorize(facts, prepared) }
   })
-  const { summary, owners, steps, effects = [], trials = [], undo, details, denied } = planned
+  const planned = await routePlan(context, caller, direct, wish)
+  if (planned.steps !== direct.steps)
+    planned.denied = await readFacts(context.known(), caller, (facts) => authorize(facts, planned))
+  const { summary, owners, steps, effects = [], trials = [], undo, details, denied, via, whyNotGit, homes } = planned
   const tried = steps.filter(isWrite).filter((step) => !denied && !step.unverifiable)
   const answers = await Promise.all([
     ...tried.map((step) => writerFor(context.writers, planned.recordSteps[steps.indexOf(step)]!).preview(caller, step)),
@@ -50,7 +62,7 @@ export async function reviewPlan(context: EngineContext, caller: Caller, planner
   const recordSteps = planned.recordSteps.map((step, index) => ({
     ...step,
     until: steps[index]?.verb === 'wait' ? steps[index].until : undefined,
-    verified: tried.some((other) => other === steps[index]),
+    verified: Boolean(step.writer ?? step.source) || tried.some((other) => other === steps[index]),
   }))
   const prepared = { ...planned, recordSteps }
   const review = {
@@ -59,7 +71,11 @@ export async function reviewPlan(context: EngineContext, caller: Caller, planner
     steps: recordSteps.map((step) => reviewStepSchema.parse(step)),
     warnings,
     effects,
-    commands: steps.map(commandFor),
+    // A derived step's values may be secrets, and kubectl is no way to a source.
+    commands: steps.filter((_, index) => !recordSteps[index]!.derived && !recordSteps[index]!.writer).map(commandFor),
+    via,
+    whyNotGit,
+    homes,
     undoable: undo.by !== 'nothing',
     whyNotUndoable: undo.by === 'nothing' ? undo.why : undefined,
     reviewHash: hash('sha256', agreedTerms(prepared, warnings)).slice(0, 32),
@@ -70,7 +86,8 @@ export async function reviewPlan(context: EngineContext, caller: Caller, planner
 }
 
 function undoPlanner({ writers }: EngineContext, record: ChangeRecord): Planner {
-  const undo = (facts: Facts, change: ChangeRecord): Prepared => {
+  const undo = (present: Facts, change: ChangeRecord): Prepared => {
+    const facts = anticipateSync(present, change)
     const planOwnUndo = (type: string, memo: unknown): Plan =>
       findIntent(type as PlannedIntent['type']).undo!(memo, facts)
     return prepare(
@@ -124,10 +141,18 @@ export async function reviewIntent(
 ): Promise<Reviewed> {
   const planner = await choosePlanner(context, caller, intent, finished)
   const timing = readTiming(intent, context.clock.now())
-  return reviewPlan(context, caller, (facts) => {
-    const prepared = planner(facts)
-    return { ...prepared, ...joinRedirects(prepared, describeTiming(intent, timing, prepared, !caller.watcher)) }
-  })
+  // An undo goes back the way that its change came.
+  const undone = intent.type === 'undo' && (await openChange(context, caller, intent.change)).record
+  const otherwise = undone ? (undone.steps.some(({ sync, writer }) => sync ?? writer) ? 'git' : 'live') : undefined
+  return reviewPlan(
+    context,
+    caller,
+    (facts) => {
+      const prepared = planner(facts)
+      return { ...prepared, ...joinRedirects(prepared, describeTiming(intent, timing, prepared, !caller.watcher)) }
+    },
+    { via: intent.via, into: intent.into, otherwise },
+  )
 }
 
 export function checkPermitted({ prepared }: Reviewed): void {

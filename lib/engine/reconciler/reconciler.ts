@@ -1,87 +1,41 @@
 import { hostname } from 'node:os'
+import { dequal } from 'dequal'
 import { takesOver } from '@/lib/core/features/changes/judge'
 import {
   INTERRUPTED,
   isActive,
+  isWrittenNow,
   LEASE_MS,
   leaseEnd,
   type Next,
-  next,
   stopped,
   withStep,
 } from '@/lib/core/features/changes/next'
+import type { Errand } from '@/lib/core/features/changes/next-delivery'
 import type { ChangeRecord, Runner } from '@/lib/core/model/change'
-import type { Facts, Read } from '@/lib/core/model/facts'
 import { isWrite } from '@/lib/core/model/fields'
 import { isKind, type Resource, SECRET } from '@/lib/core/model/kinds'
-import type { Step, WriteStep } from '@/lib/core/model/plan'
+import type { WriteStep } from '@/lib/core/model/plan'
 import { errorMessage, isProblem, isUnreachable, Problem } from '@/lib/core/model/problem'
 import { hasWritten } from '@/lib/core/model/progress'
 import { watchedKinds } from '@/lib/core/registry'
 import { type Caller, watcherFor } from '@/lib/engine/caller'
-import { type Knowledge, readFacts } from '@/lib/engine/readers/kube/read-facts'
+import { isReconcilerKind } from '@/lib/engine/readers/kube/read-sources'
 import { WatchedReads } from '@/lib/engine/readers/live/watched-reads'
 import { log } from '@/lib/engine/runtime/log'
-import { type Clock, Loop } from '@/lib/engine/runtime/loop'
+import { Loop } from '@/lib/engine/runtime/loop'
 import { isAlive } from '@/lib/engine/runtime/processes'
-import { Records } from '@/lib/engine/store/records'
-import { writerFor, type Writers } from '@/lib/engine/writers/writer'
+import { writerFor } from '@/lib/engine/writers/writer'
 import { Journal } from './journal'
+import { decide, LONGEST_PAUSE_MS, watch } from './observe'
+import type { Order, ReconcilerParts, Task } from './task'
 
-export interface ReconcilerParts {
-  changes: Records<ChangeRecord>
-  known(): Knowledge
-  writers: Writers
-  clock: Clock
-  /** A local cluster's own user, for a change that waits there. */
-  connect?(cluster: string): Caller
-  /** Plans a due change, or its revert, and has it begun. Resolves to what remains to be recorded. A read-only engine has none. */
-  due?(
-    what: 'start' | 'revert',
-    record: ChangeRecord,
-    version: string,
-    home: Caller,
-  ): Promise<Partial<ChangeRecord> | undefined>
-}
-
-/** A change that is ready to be written. */
-export interface Order {
-  caller: Caller
-  record: ChangeRecord
-  /** Of the stored record that this one replaces. */
-  version?: string
-  /** The record's last steps, with the values that it hides. */
-  steps: Step[]
-  /** Runs once the record is stored, before the first write. If it throws, the record is removed. */
-  recorded?(): Promise<void>
-}
-
-/** What the process that applies a change holds, and never stores. */
-interface Writing {
-  steps: Step[]
-  /** Nobody knows of the record yet, so it goes if its first write loses a race. */
-  disposable: boolean
-  heartbeat: NodeJS.Timeout
-}
-
-interface Task {
-  journal: Journal
-  loop: Loop
-  reads: WatchedReads
-  /** Whoever made the change, if they did so in this process. */
-  maker?: Caller
-  writing?: Writing
-  /** The maker's request, until it has been answered. */
-  reply?: { resolve(record: ChangeRecord): void; reject(error: unknown): void }
-  /** Since when this process has seen what the record's own runner has not recorded. */
-  aheadSince?: number
-}
+type Sending = Extract<Next, { do: 'write' | 'commit' }>
 
 const HEARTBEAT_MS = LEASE_MS / 3
 /** Every replica follows every change, and takes one over when its runner has not kept up for this long. */
 const GRACE_MS = 5000
 const RETRY_MS = 2000
-const LONGEST_PAUSE_MS = 60_000
 
 /** The one work queue: it asks `next` about each active change whenever something that bears on it has moved. */
 export class Reconciler {
@@ -112,7 +66,7 @@ export class Reconciler {
   }
 
   /** Resolves at the first wait, or else once all is written; the rest goes on by itself. Rejects if nothing was. */
-  async begin({ caller, record, version, steps, recorded }: Order): Promise<ChangeRecord> {
+  async begin({ caller, record, version, steps, edits, recorded }: Order): Promise<ChangeRecord> {
     const old = this.tasks.get(record.id)
     if (old?.writing) throw new Problem(409, 'taken-over', 'Someone else has just taken this change up.')
     if (old) this.drop(old)
@@ -125,11 +79,14 @@ export class Reconciler {
     task.maker = caller
     const disposable = !version && !record.requestedBy
     if (record.state === 'applying')
-      task.writing = { steps, disposable, heartbeat: setInterval(beat, HEARTBEAT_MS).unref() }
+      task.writing = { steps, edits, disposable, heartbeat: setInterval(beat, HEARTBEAT_MS).unref() }
     const first = record.steps.length - steps.length
     journal.update({
       runner: this.runner(),
-      ...(steps[0] && isWrite(steps[0]) && withStep(record, first, { state: 'started' })),
+      ...(steps[0] &&
+        isWrite(steps[0]) &&
+        isWrittenNow(record.steps[first]!) &&
+        withStep(record, first, { state: 'started' })),
     })
     try {
       await journal.save()
@@ -178,7 +135,11 @@ export class Reconciler {
 
   private takeUp(record: ChangeRecord): void {
     const { changes, clock, connect } = this.parts
-    if (record.delegation && connect && !this.watchers.has(record.cluster)) {
+    if (
+      (record.delegation || (record.delivery && isActive(record, clock.now()))) &&
+      connect &&
+      !this.watchers.has(record.cluster)
+    ) {
       try {
         return this.serve(connect(record.cluster))
       } catch (error) {
@@ -200,10 +161,12 @@ export class Reconciler {
       const caller = this.actor(task)
       // A watch of Secrets would carry all their values here.
       if (isKind(kind, SECRET)) return undefined
-      return isKind(kind, ...watchedKinds(this.parts.known().owners)) ? watcherFor(caller) : task.maker
+      if (isReconcilerKind(kind) || isKind(kind, ...watchedKinds(this.parts.known().owners))) return watcherFor(caller)
+      // A sync may be weeks away, and outlast the maker's sign-in.
+      return journal.record.delivery ? caller : task.maker
     }
     const loop = new Loop(() => this.run(task), this.parts.clock)
-    const task: Task = { journal, loop, reads: new WatchedReads(watcher, () => loop.wake()) }
+    const task: Task = { journal, loop, tried: new Map(), reads: new WatchedReads(watcher, () => loop.wake()) }
     this.tasks.set(journal.record.id, task)
     return task
   }
@@ -269,10 +232,13 @@ export class Reconciler {
     await journal.save()
     reads.cache.clear()
     for (let listed = false; this.tasks.get(journal.record.id) === task;) {
-      const action = await this.decide(task)
+      const action = await decide(this.parts, task, this.actor(task), this.isGone(journal.record.runner))
       const now = clock.now()
-      if (action.do === 'write') await this.write(task, action.index)
-      else if (action.do === 'start' || action.do === 'revert') {
+      if (action.do === 'write' || action.do === 'commit') await this.write(task, action)
+      else if (action.do === 'errand') {
+        if (!this.parts.errand) return undefined
+        await this.runErrand(task, action.errand)
+      } else if (action.do === 'start' || action.do === 'revert') {
         await journal.save()
         if (!this.parts.due) return undefined
         const fields = await this.parts.due(action.do, journal.record, journal.version!, watcherFor(this.actor(task)))
@@ -281,7 +247,7 @@ export class Reconciler {
         await journal.save()
         this.answer(task)
         task.aheadSince = undefined
-        return action.do === 'end' ? void this.drop(task) : this.watch(task, action.until)
+        return action.do === 'end' ? void this.drop(task) : watch(task, action.until, now)
       } else if (action.fields.state === 'reverted' && !listed) {
         // It may be the doing of another replica's change, of which no word has come yet.
         listed = Boolean(await changes.list())
@@ -291,32 +257,10 @@ export class Reconciler {
         // The runner may be allowed to read what this process is not.
         const patient = action.unknown && action.fields.state === journal.record.state
         const due = patient ? now + LONGEST_PAUSE_MS : (task.aheadSince ??= now) + GRACE_MS
-        if (now < due) return this.watch(task, due)
+        if (now < due) return watch(task, due, now)
         await this.record(task, action.fields)
       }
     }
-  }
-
-  private async decide(task: Task): Promise<Next> {
-    const { changes, clock, known } = this.parts
-    const { journal, reads } = task
-    const { record } = journal
-    const others = (): ChangeRecord[] => {
-      const found: ChangeRecord[] = []
-      for (const { value } of changes.known.values()) {
-        if (value && Math.max(value.plannedAt, value.appliedAt ?? 0) >= record.plannedAt) found.push(value)
-      }
-      return found
-    }
-    const own = { canWrite: Boolean(task.writing), runnerGone: this.isGone(record.runner), others }
-    const onFailure = (error: unknown): void => {
-      // A token may expire long before its change ends.
-      if (isProblem(error) && error.status === 401 && !task.writing) task.maker = undefined
-    }
-    const ask = (facts: Facts): Next => next(record, { ...facts, ...own }, facts.now)
-    return reads.during(() =>
-      readFacts(known(), this.actor(task), ask, { cache: reads.cache, now: clock.now(), onFailure }),
-    )
   }
 
   /** A step's progress is saved with the next write or wait; a new state at once. */
@@ -329,20 +273,48 @@ export class Reconciler {
     this.answer(task)
   }
 
-  private async write(task: Task, index: number): Promise<void> {
-    const { journal, writing, maker } = task
+  private async runErrand(task: Task, errand: Errand): Promise<void> {
+    const { journal } = task
     await journal.save()
+    this.answer(task)
+    const before = journal.record
+    const fields = await this.parts.errand!(errand, before, watcherFor(this.actor(task)))
+    task.reads.cache.clear()
+    const hasMoved =
+      errand.type === 'release'
+        ? !fields.holds
+        : errand.type !== 'ask-forge' && errand.type !== 'withdraw' && !fields.message
+    if (hasMoved) task.tried.delete(errand.type)
+    else task.tried.set(errand.type, this.parts.clock.now())
+    const asStored = (record: object): unknown => JSON.parse(JSON.stringify(record))
+    if (!dequal(asStored({ ...before, ...fields }), asStored(before))) await this.record(task, fields)
+  }
+
+  private async send({ journal, writing, maker }: Task, { do: what, index }: Sending): Promise<Partial<ChangeRecord>> {
+    if (what === 'commit') return this.parts.commit(maker!, journal.record, index, writing!.edits)
     const recorded = journal.record.steps[index]!
     const step = writing!.steps.at(index - journal.record.steps.length) as WriteStep
+    const written = await writerFor(this.parts.writers, recorded).apply!(maker!, step, recorded, index === 0)
+    // What a derived step hides must stay hidden.
+    return withStep(journal.record, index, recorded.derived ? { state: 'done' } : written)
+  }
+
+  private async write(task: Task, action: Sending): Promise<void> {
+    const { journal, writing } = task
+    await journal.save()
     try {
-      const written = await writerFor(this.parts.writers, recorded).apply(maker!, step, recorded, index === 0)
+      const fields = await this.send(task, action)
       task.reads.cache.clear()
-      await this.record(task, withStep(journal.record, index, written))
+      await this.record(task, fields)
     } catch (error) {
       log.warn({ err: error, change: journal.record.id }, 'change stopped')
-      if (!isUnreachable(error)) journal.update(withStep(journal.record, index, { state: 'pending' }))
+      if (!isUnreachable(error) && action.do === 'write')
+        journal.update(withStep(journal.record, action.index, { state: 'pending' }))
       const ending = stopped(journal.record, errorMessage(error))
-      if (hasWritten(journal.record)) return this.record(task, ending)
+      // A commit may have been sent, and Finish finds it.
+      const unsure = action.do === 'commit' && isUnreachable(error)
+      if (unsure) return this.record(task, { ...ending, state: 'interrupted' })
+      if (hasWritten(journal.record) || journal.record.pullRequest) return this.record(task, ending)
       const { reply } = task
       task.reply = undefined
       const lostRace = isProblem(error) && error.code === 'review-changed' && writing!.disposable
@@ -351,17 +323,5 @@ export class Reconciler {
         reply?.reject(error),
       )
     }
-  }
-
-  /** Only what no watch covers is polled, less often as the change ages. */
-  private watch({ reads, journal }: Task, until: number): number {
-    reads.follow()
-    const covered = [...reads.cache.values()].every(
-      ({ request, answer }) => reads.covers(request) && (answer as Read<unknown>).gap !== 'unavailable',
-    )
-    const now = this.parts.clock.now()
-    return covered
-      ? until
-      : Math.min(until, now + Math.min(200 + (now - journal.record.plannedAt) / 30, LONGEST_PAUSE_MS))
   }
 }

@@ -14,10 +14,12 @@ function statesFigure(effect: string): boolean {
  */
 export function agreedTerms(prepared: Prepared, warnings: Warning[]): string {
   const { subject, summary, owners, recordSteps, expect, effects = [], undo } = prepared
-  const steps = recordSteps.map(({ verb, object, uid, fields }) => ({
+  const steps = recordSteps.map(({ verb, object, uid, fields, source }) => ({
     verb,
     object,
     uid,
+    // Other commits may move the lines.
+    source: source && [source.repository, source.branch, source.files.map(({ diff }) => diff.replace(/^@@.*/gm, ''))],
     // Controllers keep their notes in annotations, which go with a deleted object anyway.
     fields: fields.filter(
       ({ path }) => !(verb === 'delete' ? ['/metadata/annotations'] : [RESTARTED_AT, RESTART_AT]).includes(path),

@@ -38,7 +38,7 @@ export interface Judgement extends Pick<ChangeRecord, 'state' | 'message'> {
 function findReversion(facts: Facts, step: RecordStep, onlyIfRestored: boolean): Judgement | undefined {
   const { object: ref, uid, subresource } = step
   const fields = step.fields.filter((field) => !isBookkeeping(field))
-  if (step.verb !== 'patch' || step.transient) return undefined
+  if (step.verb !== 'patch' || step.transient || step.derived) return undefined
   const read = facts.get(kindOf(ref), ref.namespace, ref.name)
   const live = ifReadable(read) ?? (subresource && read.gap === 'forbidden' ? readScale(facts, ref) : undefined)
   if (!live && isUnknown(read))
@@ -96,7 +96,7 @@ function claimedBy(steps: RecordStep[], expect: Check[]): string[] {
 
 /** Whether those steps of `other` that are in one of these states take over something that `change` set or waits for. */
 export function takesOver(other: ChangeRecord, change: ChangeRecord, ...states: RecordStep['state'][]): boolean {
-  const steps = other.steps.filter(({ verb, state }) => verb !== 'wait' && states.includes(state))
+  const steps = other.steps.filter(({ verb, state, derived }) => verb !== 'wait' && !derived && states.includes(state))
   if (steps.length === 0 || other.id === change.id || other.cluster !== change.cluster) return false
   if (other.intent.change === change.id) return true
   if (!steps.some(({ object }) => change.steps.some((step) => step.object.namespace === object.namespace))) return false

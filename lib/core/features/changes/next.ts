@@ -6,6 +6,15 @@ import { nameOf } from '@/lib/core/model/objects'
 import { isUnderWay } from '@/lib/core/model/progress'
 import { judgeCheck } from './checks'
 import { judge, PATIENCE_MS, takesOver } from './judge'
+import {
+  awaitsSync,
+  type Errand,
+  judgeCommits,
+  mayRelease,
+  nextTowardsSync,
+  pollPause,
+  withCommits,
+} from './next-delivery'
 
 /** A done change is still watched for an owner that puts the old value back. Argo CD backs off for up to 300 s. */
 const AFTERMATH_MS = 30_000
@@ -21,12 +30,17 @@ export interface ChangeFacts extends Facts {
   runnerGone: boolean
   /** The other changes that were planned or written since this one was planned. */
   others(): ChangeRecord[]
+  /** When this process last ran an errand of this type that did not move the change on. */
+  triedAt?(type: Errand['type']): number | undefined
 }
 
 export type Next =
   /** `unknown`: these fields only say that something could not be read. */
   | { do: 'update'; fields: Partial<ChangeRecord>; unknown?: boolean }
   | { do: 'write'; index: number }
+  /** One of the delivery's commits, which makes several steps at once. */
+  | { do: 'commit'; index: number }
+  | { do: 'errand'; errand: Errand }
   /** Its time, or that of its revert, has come: plan it in its maker's name. */
   | { do: 'start' }
   | { do: 'revert' }
@@ -45,12 +59,13 @@ export const CANCELLED = { ...NO_REVERT, state: 'cancelled', sealedIntent: undef
 
 /** Whether the reconciler has anything left to do for it. */
 export function isActive(record: ChangeRecord, now: number): boolean {
-  return isFollowed(record, now) || record.state === 'scheduled' || record.revertAt !== undefined
+  const waits = record.state === 'scheduled' || record.state === 'awaiting-merge'
+  return isFollowed(record, now) || waits || record.revertAt !== undefined || record.holds !== undefined
 }
 
 function isFollowed(record: ChangeRecord, now: number): boolean {
   const mayMove = record.state === 'blocked' || record.state === 'done'
-  return isUnderWay(record) || (mayMove && (record.followUntil ?? 0) > now)
+  return isUnderWay(record) || awaitsSync(record) || (mayMove && (record.followUntil ?? 0) > now)
 }
 
 export function leaseEnd({ runner }: ChangeRecord): number {
@@ -76,9 +91,20 @@ function update(fields: Partial<ChangeRecord>, unknown?: boolean): Next {
   return { do: 'update', fields, unknown }
 }
 
+/** Whether the process that applies a change writes this step itself, in its turn. */
+export function isWrittenNow({ writer, later }: RecordStep): boolean {
+  return writer !== 'git' && !later
+}
+
 function nextStep(record: ChangeRecord, facts: ChangeFacts, now: number): Next {
-  const index = record.steps.findIndex(({ state }) => state !== 'done')
+  const index = record.steps.findIndex((step) => step.state !== 'done' && isWrittenNow(step))
   const step = record.steps[index]
+  if (!step && record.delivery) {
+    const { commits } = record.delivery
+    const unsent = commits.findIndex(({ state }) => state === 'pending')
+    if (unsent >= 0) return { do: 'commit', index: unsent }
+    return update({ ...withCommits(record, commits), ...judgeCommits(record, now), sealedIntent: undefined })
+  }
   if (!step) {
     const written = { message: undefined, sealedIntent: undefined, appliedAt: now, followUntil: now + FOLLOW_MS }
     return update({ state: 'converging', ...written })
@@ -120,6 +146,27 @@ function nextLook(record: ChangeRecord, facts: ChangeFacts, now: number): Next {
   return { do: 'wait', until: state !== 'done' && patience > now ? patience : (record.followUntil ?? patience) }
 }
 
+function errand(record: ChangeRecord, facts: ChangeFacts, now: number, job: Errand): Next {
+  const tried = facts.triedAt?.(job.type)
+  const until = tried === undefined ? now : tried + pollPause(record, tried)
+  return now < until ? { do: 'wait', until } : { do: 'errand', errand: job }
+}
+
+function nextBeforeSync(record: ChangeRecord, facts: ChangeFacts, now: number): Next {
+  const later = facts.others().find((other) => other.plannedAt > record.plannedAt && takesOver(other, record, 'done'))
+  if (later)
+    return update({
+      state: 'superseded',
+      message: `${later.user} followed it with: ${later.summary}`,
+      runner: undefined,
+    })
+  const progress = nextTowardsSync(record, facts, now)
+  if ('errand' in progress) return errand(record, facts, now, progress.errand)
+  return dequal({ ...record, ...progress.fields }, record)
+    ? { do: 'wait', until: now + FOLLOW_MS }
+    : update(progress.fields)
+}
+
 /** What to do next for a change. Applying, following and taking over are all this one rule, asked again. */
 export function next(record: ChangeRecord, facts: ChangeFacts, now: number): Next {
   if (record.state === 'applying') {
@@ -133,8 +180,16 @@ export function next(record: ChangeRecord, facts: ChangeFacts, now: number): Nex
       return update({ ...CANCELLED, message: 'Its whole time had passed before Trimtab could make it.' })
     return now < at ? { do: 'wait', until: at } : { do: 'start' }
   }
+  const until = (action: Next, time: number): Next =>
+    action.do === 'wait' && time > now ? { do: 'wait', until: Math.min(action.until, time) } : action
+  if (record.state === 'awaiting-merge') {
+    const late = { type: 'withdraw', why: 'Its time was up before it was merged.' } as const
+    return until(errand(record, facts, now, now >= revertAt ? late : { type: 'ask-forge' }), revertAt)
+  }
+  const release = mayRelease(record) ? errand(record, facts, now, { type: 'release' }) : undefined
+  if (release?.do === 'errand') return release
   if (now >= revertAt) return { do: 'revert' }
-  if (!isFollowed(record, now)) return record.revertAt ? { do: 'wait', until: revertAt } : { do: 'end' }
-  const action = nextLook(record, facts, now)
-  return action.do === 'wait' ? { do: 'wait', until: Math.min(action.until, revertAt) } : action
+  const soonest = Math.min(revertAt, release?.do === 'wait' ? release.until : Infinity)
+  if (!isFollowed(record, now)) return soonest < Infinity ? { do: 'wait', until: soonest } : { do: 'end' }
+  return until((awaitsSync(record) ? nextBeforeSync : nextLook)(record, facts, now), soonest)
 }

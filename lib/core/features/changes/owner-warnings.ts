@@ -1,4 +1,5 @@
 import { contestedChanges, livePointer } from '@/lib/core/features/sources/divide-step'
+import { ignoringHolds, withoutHolds } from '@/lib/core/features/sources/holds'
 import { readOwnerChain } from '@/lib/core/model/chain'
 import type { Facts } from '@/lib/core/model/facts'
 import { changedFields, isBookkeeping, isWrite } from '@/lib/core/model/fields'
@@ -16,7 +17,7 @@ export function ownerWarnings(facts: Facts, step: Step): Warning[] {
   const name = nameOf(step.object)
   const paths =
     step.verb === 'patch' ? contestedChanges(step, []).map((change) => livePointer(step.object, change)) : []
-  const claimed = claimsOn(facts, step.object, paths).map((claim) =>
+  const claimed = claimsOn(ignoringHolds(facts), withoutHolds(step.object), paths).map((claim) =>
     consent(claim.code, `${nameOf(claim)} manages ${name}. ${claim.consequence}`, snippetFor(step, claim.language)),
   )
   const [, owner] = step.ownersAgree ? [] : readOwnerChain(facts, step.object)

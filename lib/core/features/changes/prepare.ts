@@ -21,7 +21,7 @@ export interface Prepared extends Plan {
 
 const LAST_APPLIED = pointer('metadata', 'annotations', 'kubectl.kubernetes.io/last-applied-configuration')
 
-function recordStep(step: Step): RecordStep {
+export function recordStep(step: Step): RecordStep {
   const common = { verb: step.verb, verified: false, state: 'pending' } as const
   if (step.verb === 'wait') return { ...common, object: step.until.object, fields: [] }
   const { object, ownersAgree } = step
@@ -52,13 +52,16 @@ export function prepare(facts: Facts, planned: Plan): Prepared {
   const recordSteps = plan.steps.map(recordStep)
   const undo = feasibleUndo(plan, recordSteps)
   const owned = joinRedirects(plan, ...plan.steps.map((step) => hearOwners(facts, step)))
+  const app = findAppBehind(facts, plan.subject)
+  const home = plan.subject.metadata.ownerReferences?.length ? app : plan.subject
   return {
     ...plan,
+    steps: plan.steps.map((step) => (step.verb === 'create' && home.metadata.uid ? { ...step, beside: home } : step)),
     warnings: distinctWarnings(owned.warnings),
     effects: [...new Set(owned.effects)],
     undo,
     owners: listOwners(facts, plan),
-    app: refOf(findAppBehind(facts, plan.subject)),
+    app: refOf(app),
     recordSteps: recordSteps.map((step) => (undo.by === 'inverse' ? step : { ...step, manifest: undefined })),
   }
 }

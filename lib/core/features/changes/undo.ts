@@ -85,7 +85,7 @@ export function invertStep(facts: Facts, step: RecordStep): Partial<Redirect> {
   const live = liveObject(facts, step.object)
   if (step.verb === 'patch') return unpatch(step, live)
   if (step.verb === 'create') return uncreate(step, live)
-  if (!live) return { steps: [{ verb: 'create', object: step.manifest as KubeObject }] }
+  if (!live) return { steps: [{ verb: 'create', object: step.manifest as KubeObject, holder: step.sync?.holder }] }
   if (live.metadata.uid === step.uid) return {}
   return { effects: [`There is a new ${nameOf(live)} already, and it is left as it is.`] }
 }
@@ -112,6 +112,8 @@ export function planUndo(
   const { undo, state, subject } = change
   if (undo.by === 'nothing') throw new Problem(409, 'not-undoable', `This change cannot be undone. ${undo.why}`)
   if (state === 'applying') throw new Problem(409, 'still-applying', 'This change is still being applied. Wait for it.')
+  if (state === 'awaiting-merge')
+    throw new Problem(409, 'awaiting-merge', 'This change has not been merged. Cancel it instead.')
   if (!hasWritten(change))
     throw new Problem(409, 'nothing-written', 'This change wrote nothing, so there is nothing to undo.')
   const summary = `Undo: ${change.summary}`
@@ -120,7 +122,7 @@ export function planUndo(
     const plan = planOwnUndo(type, undo.memo)
     return { ...plan, summary, undo: plan.undo.by === 'planner' ? { type, ...plan.undo } : plan.undo }
   }
-  const written = change.steps.filter((step) => step.verb !== 'wait' && step.state !== 'pending')
+  const written = change.steps.filter((step) => step.verb !== 'wait' && step.state !== 'pending' && !step.derived)
   const inverse = joinRedirects(...written.toReversed().map((step) => invert(facts, step)))
   const counts = replanCounts(facts, inverse.steps, undo.expect ?? [])
   const today = joinRedirects(

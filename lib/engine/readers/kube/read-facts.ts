@@ -72,6 +72,8 @@ export interface ReadOptions {
   now?: number
   /** With this, a read that fails is an `unavailable` gap instead of an error. */
   onFailure?(error: unknown): void
+  /** Who reads instead what the caller may not. */
+  ifForbidden?(request: FactRequest): Caller | undefined
 }
 
 /** Runs a pure function on the cluster as the caller sees it, fetching what it reads as it asks. */
@@ -79,15 +81,20 @@ export async function readFacts<T>(
   known: Knowledge,
   caller: Caller,
   work: (facts: Facts) => T,
-  { cache = new Map(), now, onFailure }: ReadOptions = {},
+  { cache = new Map(), now, onFailure, ifForbidden }: ReadOptions = {},
 ): Promise<T> {
   const { minor, resources } = await discover(caller)
   const fetch = (request: FactRequest): Promise<unknown> =>
-    fetchFact(caller, request).catch((error: unknown) => {
-      if (!onFailure || request.type === 'access') throw error
-      onFailure(error)
-      return NOT_YET
-    })
+    fetchFact(caller, request)
+      .then((answer) => {
+        const other = (answer as Read<unknown>).gap === 'forbidden' && ifForbidden?.(request)
+        return other ? fetchFact(other, request) : answer
+      })
+      .catch((error: unknown) => {
+        if (!onFailure || request.type === 'access') throw error
+        onFailure(error)
+        return NOT_YET
+      })
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const asked = new Map<string, FactRequest>()
     const look = <Answer>(request: FactRequest, meanwhile: Answer): Answer => {

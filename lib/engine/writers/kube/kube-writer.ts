@@ -21,7 +21,7 @@ function asWritten(step: RecordStep, live: KubeObject | undefined): RecordStep {
   return { ...step, state: 'done', fields }
 }
 
-export const kubeWriter: Writer = {
+export const kubeWriter: Required<Writer> = {
   authorize: explainDenial,
   preview: dryRun,
   apply: async (caller, step, recorded, isFirst) => asWritten(recorded, await writeStep(caller, step, isFirst)),
