@@ -12,6 +12,7 @@ import {
   type Node,
   Parser,
   type Scalar,
+  type ToStringOptions,
   visit,
   type YAMLMap,
 } from 'yaml'
@@ -44,6 +45,8 @@ const JSON_LINES = /^\s*\{.*\}[ \t]*\n\s*\{/
 /** Where YAML needs a plain space: in the indentation, and after a dash or a key. */
 const NO_BREAK_SPACE = /^[ -]*(?:"?[\w./-]+"?: *)?[\u00a0\u2007\u202f]/
 const MAX_EXPANDED = 4 * MAX_FILE_BYTES
+/** The schemas of some CRDs are deeper than anything that a person types. */
+const MAX_LENIENT_NESTING = 200
 
 function readBareWord(word: string): string | number | bigint | boolean | null {
   if (NULL.test(word)) return null
@@ -73,6 +76,7 @@ class ValueReader {
     private readonly dialect: Dialect,
     private readonly lineAt: (offset?: number) => number,
     private readonly noBreakLines: Set<number>,
+    private readonly lenient = false,
   ) {
     const anchors = new Map<string, Node>()
     visit(document, {
@@ -85,7 +89,8 @@ class ValueReader {
 
   read(node: unknown, path: Path): unknown {
     if (!isNode(node)) return null
-    if (path.length > MAX_NESTING + 2) throw tooDeep(this.lineAt(node.range?.[0]))
+    if (path.length > (this.lenient ? MAX_LENIENT_NESTING : MAX_NESTING + 2))
+      throw tooDeep(this.lineAt(node.range?.[0]))
     this.size += isScalar(node) ? (node.source?.length ?? 0) + 1 : 4
     if (this.size > MAX_EXPANDED) throw this.fault(node, 'The aliases cannot be expanded: they make over 4 MiB.')
     if (isScalar(node)) return this.readScalar(node, path)
@@ -119,7 +124,7 @@ class ValueReader {
       const at = isNode(key) ? key : map
       if (typeof word === 'object') throw this.fault(at, 'A key must be text. Put it in quotes.')
       const name = String(word)
-      if (given.has(name)) throw this.fault(at, `"${name}" is given twice. Keep one.`)
+      if (given.has(name) && !this.lenient) throw this.fault(at, `"${name}" is given twice. Keep one.`)
       given.add(name)
       entries.set(name, this.read(value, [...path, name]))
     }
@@ -128,7 +133,7 @@ class ValueReader {
 
   private readScalar(node: Scalar, path: Path): unknown {
     const { source = '', tag, type, range } = node
-    if (type === 'PLAIN' && /[\u00a0\u2007\u202f]/.test(source)) {
+    if (!this.lenient && type === 'PLAIN' && /[\u00a0\u2007\u202f]/.test(source)) {
       const [first, last] = [this.lineAt(range?.[0]), this.lineAt(range?.[1])]
       for (let line = first; line <= last; line++) if (this.noBreakLines.has(line)) throw noBreakSpace(line)
       if (typeof readBareWord(source.trim()) !== 'string') throw noBreakSpace(first)
@@ -140,7 +145,7 @@ class ValueReader {
     const value = readBareWord(source)
     if (dialect === 'text' && value !== null) return source
     const inexact = typeof value === 'bigint' && String(Number(value)) !== String(value)
-    if (inexact || Number.isNaN(value))
+    if (!this.lenient && (inexact || Number.isNaN(value)))
       throw this.fault(node, `${source} cannot be kept as a number. Put it in quotes.`)
     return typeof value === 'bigint' ? Number(value) : value
   }
@@ -156,6 +161,17 @@ class ValueReader {
   private fault(node: Node, message: string): Problem {
     return badFile(this.lineAt(node.range?.[0]), message)
   }
+}
+
+/** A document of a chart or a repository, where what Go lets pass, such as a repeated key, is no fault. */
+export function readLeniently(document: Document): unknown {
+  return new ValueReader(
+    document,
+    () => 'kubectl',
+    () => 1,
+    new Set(),
+    true,
+  ).read(document.contents, [])
 }
 
 /** Fed one token at a time, so that deep nesting or a stray token is refused before the rest is built. */
@@ -212,7 +228,7 @@ export function parseDocuments(file: string, dialect: Dialect = () => 'kubectl')
 }
 
 /** YAML that kubectl reads back as this value: text such as `no`, `0644` or `0o17` gets quotes. */
-export function formatYaml(value: unknown): string {
+export function formatYaml(value: unknown, layout?: Pick<ToStringOptions, 'indent' | 'indentSeq'>): string {
   const document = new Document(value, { compat: 'yaml-1.1', aliasDuplicateObjects: false })
   visit(document, {
     Scalar(_, node) {
@@ -221,5 +237,5 @@ export function formatYaml(value: unknown): string {
         node.type = 'QUOTE_DOUBLE'
     },
   })
-  return document.toString({ lineWidth: 0 })
+  return document.toString({ lineWidth: 0, ...layout })
 }

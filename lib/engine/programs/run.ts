@@ -59,7 +59,11 @@ export async function runProgram(name: ProgramName, args: string[], run: Run = {
       child.stdout.on('data', (chunk: Buffer) =>
         (size += chunk.length) > maxBytes ? stop(`wrote over ${maxBytes / MIB} MiB`) : chunks.push(chunk),
       )
-      child.stderr.on('data', (chunk: Buffer) => (stderr = (stderr + chunk).slice(-8000)))
+      // A crash gives its cause first, and a failure last.
+      child.stderr.on('data', (chunk: Buffer) => {
+        stderr += chunk
+        stderr = stderr.slice(0, 1000) + stderr.slice(1000).slice(-7000)
+      })
       child.stdin.on('error', () => {}).end(input)
       child.on('error', reject).on('close', (code) => {
         clearTimeout(timer)

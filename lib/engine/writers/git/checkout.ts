@@ -100,7 +100,12 @@ export async function runGit(repository: Repository, args: string[], run: Run = 
   }
   const { ok, stdout, stderr } = await runProgram('git', args, { seconds: 120, ...run, env })
   if (ok) return stdout
-  const cause = /^(?:fatal|error): (.*)$/m.exec(stderr)?.[1] ?? 'it gave no reason'
+  // Turned away, git says only that it could not ask for a name.
+  const cause = /^fatal: could not read (Username|Password)/m.test(stderr)
+    ? token
+      ? 'its token was not accepted'
+      : 'it needs a token or your git credentials'
+    : (/^(?:fatal|error): (.*)$/m.exec(stderr)?.[1] ?? 'it gave no reason')
   throw new Problem(503, 'git-failed', `git ${args[0]} failed for ${url}: ${cause}`, { cause: stderr })
 }
 

@@ -110,7 +110,13 @@ export function inFile(checkout: Checkout, file: string, document = 0): Place {
   }
 }
 
-export function inSetting({ object, path: base }: Setting): Place {
+/** A setting that a file in Git has taken over from its object. */
+export interface MovedSetting extends Setting {
+  place?: Place
+}
+
+export function inSetting({ object, path: base, place }: MovedSetting): Place {
+  if (place) return place
   const keys = pointerKeys(base)
   if (!isKind(object, SECRET)) {
     return {

@@ -12,6 +12,7 @@ import { kindOf } from '@/lib/core/model/kinds'
 import type { KubeObject } from '@/lib/core/model/objects'
 import { pointer, pointerKeys } from '@/lib/core/model/pointer'
 import { isWithin, type Setting } from '@/lib/core/model/source'
+import { formatYaml } from '@/lib/core/model/yaml'
 import {
   append,
   below,
@@ -26,7 +27,7 @@ import {
 } from './draft'
 import { type Image, parseImage, VARIABLE } from './kustomization'
 import { type OpenFolder, readFolder } from './render'
-import { readYaml, removeDocument, writeYaml } from './yaml-text'
+import { readYaml, removeDocument } from './yaml-text'
 
 // Ways to make a change in plain manifests or a kustomize folder, narrowest first.
 
@@ -194,7 +195,7 @@ class Search {
     if (canMerge(object, change)) {
       const patch = { apiVersion, kind, metadata: { name } }
       const { path, value } = toWrite(patch, change)!
-      const entry = { target: { kind, name }, patch: writeYaml(put(patch, path, value)) }
+      const entry = { target: { kind, name }, patch: formatYaml(put(patch, path, value)) }
       candidates.push(
         addPatch(
           (own) => mayBe(own, object),
@@ -210,7 +211,7 @@ class Search {
     const operation = { op, path: pointer(...write.path), value: write.value }
     return [
       ...candidates,
-      (draft) => append(overlay, draft, 'patches', { target: { kind, name }, patch: writeYaml([operation]) }),
+      (draft) => append(overlay, draft, 'patches', { target: { kind, name }, patch: formatYaml([operation]) }),
     ]
   }
 }
@@ -313,7 +314,7 @@ export function createCandidates(open: OpenFolder, draft: Draft, manifest: KubeO
     (one) => !taken(one),
   )
   if (!file) return []
-  const addFile = (next: Draft): Draft => next.withFile(checkout, posix.join(folder, file), writeYaml(written))
+  const addFile = (next: Draft): Draft => next.withFile(checkout, posix.join(folder, file), formatYaml(written))
   if (!root) return [addFile]
   const overlay = inFile(checkout, root)
   // Undoing a delete takes its patch out again.
@@ -349,7 +350,10 @@ export function deleteCandidates(open: OpenFolder, draft: Draft, object: KubeObj
     }
   const { apiVersion, kind } = object
   const name = documents[0]?.name ?? object.metadata.name
-  const entry = { target: { kind, name }, patch: writeYaml({ $patch: 'delete', apiVersion, kind, metadata: { name } }) }
+  const entry = {
+    target: { kind, name },
+    patch: formatYaml({ $patch: 'delete', apiVersion, kind, metadata: { name } }),
+  }
   return [
     ...documents.filter(({ file }) => isOwn(open, file)).map(remove),
     ...(root ? [(next: Draft) => append(inFile(checkout, root), next, 'patches', entry)] : []),

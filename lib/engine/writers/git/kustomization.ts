@@ -25,6 +25,7 @@ export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', '
 const FOLDER_KEYS = /^(resources|bases|components)$/i
 const PLUGIN_KEYS = /^(generators|transformers|validators)$/i
 const FILE_KEYS = /^(paths?|files|envs?|crds|configurations|patchesStrategicMerge|\w*FilePath)$/i
+const INLINE_KEYS = /^(paths|patchesStrategicMerge)$/i
 /** These hold users' own keys and values, and never a file's name. */
 const DATA_KEYS =
   /^(\w*labels|\w*annotations|metadata|\w*fieldSpecs?|fields|literals|options|generatorOptions|targets?|source|vars)$/i
@@ -38,6 +39,12 @@ function strings(value: unknown): string[] {
   return [value].flat().filter((item) => typeof item === 'string')
 }
 
+/** Where kustomize cannot parse an inline text, it opens it as a path. */
+function checkInline(text: string): true {
+  if (!/^(\/|\.\.\/)/.test(posix.normalize(text))) return true
+  throw refusal('unsafe-path', 'An inline patch or transformer could be read as a path out of its folder.')
+}
+
 /** kustomize reads keys in any letter case. */
 function listFileNames(value: unknown): string[] {
   if (Array.isArray(value)) return value.flatMap(listFileNames)
@@ -45,9 +52,8 @@ function listFileNames(value: unknown): string[] {
     if (/[^ -~]/.test(key)) throw refusal('bad-yaml', `A kustomization has the unknown key ${key}.`)
     if (DATA_KEYS.test(key)) return []
     if (!FILE_KEYS.test(key)) return listFileNames(item)
-    return strings(item)
-      .filter((name) => !name.includes('\n') && !name.startsWith('{'))
-      .map((name) => (/^files$/i.test(key) ? name.replace(/^[\w.-]+=/, '') : name))
+    if (/^files$/i.test(key)) return strings(item).map((name) => name.replace(/^[^=]*=/, ''))
+    return strings(item).filter((name) => !(INLINE_KEYS.test(key) && /^\{|\n/.test(name) && checkInline(name)))
   })
 }
 
@@ -59,9 +65,12 @@ export function listFolders(kustomization: unknown): string[] {
 export function readLayout(draft: Draft, checkout: Checkout, folder: string, content: Kustomization): Layout {
   const root = findKustomization(draft, checkout, folder)
   const layout: Layout = { root, kustomizations: [], manifests: [], files: new Map() }
+  // Apart from the files, since a generator may have taken a kustomization as data.
+  const visited = new Set<string>()
 
   function visit(file: string, kustomization: unknown): void {
-    if (layout.files.has(file)) return
+    if (visited.has(file)) return
+    visited.add(file)
     // As JSON, so that kustomize cannot read it otherwise than it was checked.
     layout.files.set(file, JSON.stringify(kustomization))
     if (draft.bytes(checkout, file)) layout.kustomizations.push(file)
@@ -81,7 +90,7 @@ export function readLayout(draft: Draft, checkout: Checkout, folder: string, con
     for (const [key, value] of Object.entries(kustomization ?? {})) {
       if (/^helm/i.test(key)) throw plugin
       for (const name of PLUGIN_KEYS.test(key) ? strings(value) : []) {
-        const path = name.includes('\n') ? undefined : resolve(name)
+        const path = name.includes('\n') && checkInline(name) ? undefined : resolve(name)
         if (path && !draft.bytes(checkout, path)) throw plugin
         const configs = (path ? draft.documents(checkout, path) : readYaml(name)).filter(Boolean)
         if (configs.some((one) => at(one, ['apiVersion']) !== 'builtin' || /helm/i.test(String(at(one, ['kind'])))))

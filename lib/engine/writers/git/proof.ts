@@ -128,6 +128,16 @@ function normalise(...parts: string[]): string {
   return posix.join('.', ...parts).replace(/\/$/, '')
 }
 
+/** The folder that a remote base names, if it is in this very repository. */
+function findOwnBase({ repository }: Checkout, address: string): string | undefined {
+  const parts = address
+    .replace(/^git::|\?.*$/g, '')
+    .replace(/^(?=[\w-]+\.[\w.-]+\/)/, 'https://')
+    .split('/')
+  const end = parts.findIndex((_, index) => isSameRepository(parts.slice(0, index + 1).join('/'), repository.url))
+  return end < 0 ? undefined : normalise(...parts.slice(end + 1))
+}
+
 const includers = new WeakMap<object, [string, string[]][]>()
 
 /** Each kustomization of a repository, with the files and folders that it takes in. */
@@ -137,7 +147,8 @@ function listIncluders(checkout: Checkout): [string, string[]][] {
       try {
         const [content] = UNCHANGED.documents(checkout, file)
         const patches = JSON.stringify(content ?? {}).match(/(?<=")\.\.\/[^"]+/g) ?? []
-        return [[file, [...listFolders(content), ...patches].map((name) => normalise(posix.dirname(file), name))]]
+        const locate = (name: string): string => findOwnBase(checkout, name) ?? normalise(posix.dirname(file), name)
+        return [[file, [...listFolders(content), ...patches].map(locate)]]
       } catch {
         return []
       }

@@ -4,12 +4,20 @@ import { LRUCache } from 'lru-cache'
 import { at } from '@/lib/core/features/sources/field-changes'
 import type { KubeObject } from '@/lib/core/model/objects'
 import { isRecord } from '@/lib/core/model/pointer'
-import { type Build, type Location, objectKey, refusal, type Source } from '@/lib/core/model/source'
+import {
+  ARGO_NAMESPACES,
+  type Build,
+  type Location,
+  objectKey,
+  refusal,
+  type Source,
+  type ValuesLayer,
+} from '@/lib/core/model/source'
 import { type Files, MIB, runProgram, withFiles } from '@/lib/engine/programs/run'
 import type { Config } from '@/lib/engine/runtime/config'
 import { type ChartInput, type Job, openChart, templateJob } from '@/lib/engine/writers/helm/template'
 import { type Checkout, checkOut, findRepository, type Head, readHeads } from './checkout'
-import { Draft, inSetting, resolvePath } from './draft'
+import { below, Draft, inFile, inSetting, type MovedSetting, type Place, readList, resolvePath } from './draft'
 import {
   amendKustomization,
   findKustomization,
@@ -99,6 +107,43 @@ export function readFolder({ build, tool, checkout, folder }: OpenFolder, draft:
   return readLayout(draft, checkout, folder, amendKustomization(isRecord(own) ? own : {}, overrides))
 }
 
+/** Argo CD merges these files over an Application's source. Its Image Updater writes them. */
+function listOverrideFiles({ reconciler, holder }: Source): string[] {
+  if (reconciler !== 'argo-cd') return []
+  const { namespace = '', name } = holder.metadata
+  const isHome = ARGO_NAMESPACES.includes(namespace) || at(holder, ['status', 'controllerNamespace']) === namespace
+  return ['.argocd-source.yaml', `.argocd-source-${isHome ? name : `${namespace}_${name}`}.yaml`]
+}
+
+/** Each list in the file replaces the Application's own. */
+function applyOverrideFile(build: Build, checkout: Checkout, path: string): Build {
+  const file = inFile(checkout, path)
+  const keys = Object.entries(file.read(UNCHANGED) ?? {}).flatMap(([tool, given]) =>
+    isRecord(given) ? Object.keys(given).map((key) => `${tool}.${key}`) : [tool],
+  )
+  const known = build.tool === 'helm' ? /^helm\.parameters$/ : /^kustomize\.(images|replicas|patches)$/
+  const other = keys.find((key) => build.tool === 'directory' || !known.test(key))
+  if (other) throw refusal('overridden', `${path} overrides the Application's ${other}, which Trimtab does not follow.`)
+  if (keys.length === 0) return build
+  const move = (place: Place): MovedSetting => ({ ...build.overrides!, place })
+  if (build.tool === 'helm') {
+    const parameters = readList(file, UNCHANGED, 'helm', 'parameters').map((one, index): ValuesLayer => ({
+      type: 'parameter',
+      key: String(at(one, ['name'])),
+      flag: at(one, ['forceString']) ? 'set-string' : 'set',
+      at: move(below(file, 'helm', 'parameters', index, 'value')),
+    }))
+    const layers = [...build.helm!.layers.filter(({ type }) => type !== 'parameter'), ...parameters]
+    return { ...build, helm: { ...build.helm!, layers } }
+  }
+  const [lower, upper] = [inSetting(build.overrides!), below(file, 'kustomize')]
+  const overrides = move({
+    read: (draft) => Object.assign({}, lower.read(draft), upper.read(draft)),
+    write: (draft, to, value) => (keys.includes(`kustomize.${to[0]}`) ? upper : lower).write(draft, to, value),
+  })
+  return { ...build, overrides }
+}
+
 /** Renders sources for one plan, which sees each branch at one commit throughout. */
 export class Renderer {
   /** How many times helm or kustomize ran. */
@@ -134,29 +179,25 @@ export class Renderer {
     return Promise.all(source.builds.map((build) => this.opened.get(build)!))
   }
 
-  private async openBuild({ holder, reconciler }: Source, build: Build): Promise<OpenBuild> {
-    const asChart = async (): Promise<OpenBuild> => ({
+  private async openBuild(source: Source, given: Build): Promise<OpenBuild> {
+    const asChart = async (build: Build): Promise<OpenBuild> => ({
       build,
       tool: 'helm',
       input: await openChart(build, this.config.charts, (location) => this.checkOut(location)),
     })
-    if (!build.folder) return asChart()
-    const checkout = await this.checkOut(build.folder)
-    const folder = resolvePath(build.folder.path)
+    if (!given.folder) return asChart(given)
+    const checkout = await this.checkOut(given.folder)
+    const folder = resolvePath(given.folder.path)
     const has = (name: string): boolean => checkout.files.has(posix.join(folder, name))
     if (UNCHANGED.list(checkout, folder).length === 0)
       throw refusal('missing-file', `${checkout.repository.url} has no folder ${folder}.`)
-    const override = ['.argocd-source.yaml', `.argocd-source-${holder.metadata.name}.yaml`].find(has)
-    if (override && reconciler === 'argo-cd') {
-      throw refusal(
-        'overridden',
-        `${posix.join(folder, override)} overrides the Application, and Trimtab does not read such files.`,
-      )
-    }
     const tool =
-      build.tool ??
+      given.tool ??
       (findKustomization(UNCHANGED, checkout, folder) ? 'kustomize' : has('Chart.yaml') ? 'helm' : 'directory')
-    return tool === 'helm' ? asChart() : { build, tool, checkout, folder }
+    const build = listOverrideFiles(source)
+      .filter(has)
+      .reduce<Build>((lower, name) => applyOverrideFile(lower, checkout, posix.join(folder, name)), { ...given, tool })
+    return tool === 'helm' ? asChart(build) : { build, tool, checkout, folder }
   }
 
   /** `fresh` runs it even if the same input has been rendered before. */
@@ -174,6 +215,8 @@ export class Renderer {
       }),
     )
     if (!ok) {
+      if (/^fatal error: .*(out of|cannot allocate) memory/m.test(stderr))
+        throw refusal('over-limit', `${job.program} needed over 1 GiB of memory, and was stopped.`)
       // The rest of the message may quote values.
       const where = /[\w./-]+\/templates\/[\w./-]+(:\d+)?/.exec(stderr)?.[0]
       const why = /specifications of the schema/.test(stderr)

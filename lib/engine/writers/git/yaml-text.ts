@@ -10,35 +10,26 @@ import {
   type Pair,
   parseAllDocuments,
   type ParsedNode,
-  type ScalarTag,
-  stringify,
   type YAMLMap,
   type YAMLSeq,
 } from 'yaml'
 import { at, nest, type Path, put } from '@/lib/core/features/sources/field-changes'
 import { isRecord } from '@/lib/core/model/pointer'
 import { refusal } from '@/lib/core/model/source'
+import { formatYaml, readLeniently } from '@/lib/core/model/yaml'
 
 // Edits YAML and JSON as text. The parser only says where things are, so every other byte stays.
 
 type Collection = YAMLMap.Parsed | YAMLSeq.Parsed
 type Item = Pair<ParsedNode, ParsedNode | null> | ParsedNode
 
-/** Go's reader, unlike YAML 1.2, takes `yes` as true and 0644 as octal. */
-const GO_TAGS: ScalarTag[] = [
-  { tag: 'tag:yaml.org,2002:bool', default: true, test: /^(y|Y|yes|Yes|YES|on|On|ON)$/, resolve: () => true },
-  { tag: 'tag:yaml.org,2002:bool', default: true, test: /^(n|N|no|No|NO|off|Off|OFF)$/, resolve: () => false },
-  { tag: 'tag:yaml.org,2002:int', default: true, test: /^0[0-7]+$/, resolve: (text) => parseInt(text, 8) },
-]
-
 const sizing = { sizeCalculation: (_: unknown, text: string) => text.length + 1 }
 const trees = new LRUCache<string, Document.Parsed[]>({ maxSize: 1e6, ...sizing })
 const values = new LRUCache<string, unknown[]>({ maxSize: 16e6, ...sizing })
 
 function parse(text: string): Document.Parsed[] {
-  const options = { merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'silent' as const }
-  const documents =
-    trees.get(text) ?? parseAllDocuments(text, { ...options, customTags: (tags) => [...GO_TAGS, ...tags] })
+  const options = { uniqueKeys: false, resolveKnownTags: false, prettyErrors: false, logLevel: 'silent' as const }
+  const documents = trees.get(text) ?? parseAllDocuments(text, options)
   const error = documents.flatMap(({ errors }) => errors)[0]
   if (error) throw refusal('bad-yaml', `Line ${text.slice(0, error.pos[0]).split('\n').length} is not valid YAML.`)
   trees.set(text, documents)
@@ -51,20 +42,13 @@ export function readYaml(text: string): unknown[] {
     values.get(text) ??
     parse(text).map((document) => {
       try {
-        const value: unknown = document.toJS({ maxAliasCount: 1000 })
-        // Throws on an alias that holds itself.
-        JSON.stringify(value)
-        return value
+        return readLeniently(document)
       } catch {
-        throw refusal('bad-yaml', 'An alias cannot be expanded.')
+        throw refusal('bad-yaml', 'A document has a broken alias or key, or is too deep or too large.')
       }
     })
   values.set(text, found)
   return found
-}
-
-export function writeYaml(value: unknown, indentSeq = true, indent = 2): string {
-  return stringify(value, { compat: 'yaml-1.1', lineWidth: 0, aliasDuplicateObjects: false, indentSeq, indent })
 }
 
 /** One edit of one text. */
@@ -114,8 +98,8 @@ class Editor {
   /** In the file's own indentation. */
   private block(value: unknown, column: number): string {
     const indentSeq = !/^( *)[\w.-]+:\r?\n\1- /m.test(this.text)
-    const indent = /^[\w.-]+:\r?\n( {2,8})\w/m.exec(this.text)?.[1]!.length
-    return writeYaml(value, indentSeq, indent)
+    const indent = /^[\w.-]+:\r?\n( {2,8})\w/m.exec(this.text)?.[1]!.length ?? 2
+    return formatYaml(value, { indentSeq, indent })
       .replace(/\n$/, '')
       .replace(/\n(?=.)/g, `\n${' '.repeat(column)}`)
   }
@@ -125,7 +109,7 @@ class Editor {
     if (typeof value !== 'string' || this.isJson || style === 'QUOTE_DOUBLE' || /[\p{C}\u2028\u2029]/u.test(value))
       return JSON.stringify(value)
     if (style === 'QUOTE_SINGLE') return `'${value.replaceAll("'", "''")}'`
-    const plain = writeYaml(value) === `${value}\n` && !(inFlow && /[,[\]{}:?]/.test(value))
+    const plain = formatYaml(value) === `${value}\n` && !(inFlow && /[,[\]{}:?]/.test(value))
     return plain ? value : JSON.stringify(value)
   }
 

@@ -25,7 +25,7 @@ export interface Dependency {
 
 const MAX_CHART_BYTES = 32 * MIB
 const MAX_DEPTH = 5
-const PACKED = /^charts\/[^/]+\.tgz$/
+const PACKED = /^((?:charts\/[^/]+\/)*)charts\/[^/]+\.tgz$/
 
 const pulled = expiringCache<Files>('charts', 600_000, 20)
 const unpacked = new WeakMap<Buffer, Promise<Files>>()
@@ -47,9 +47,9 @@ export function listDependencies(files: Files, base = ''): Dependency[] {
   return declared as Dependency[]
 }
 
-function addSubchart(files: Files, subchart: Files): void {
+function addSubchart(files: Files, subchart: Files, base = ''): void {
   const name = String(at(readChartFile(subchart, 'Chart.yaml'), ['name'])).replace(/[^\w-]/g, '-')
-  for (const [path, content] of subchart) files.set(`charts/${name}/${path}`, content)
+  for (const [path, content] of subchart) files.set(`${base}charts/${name}/${path}`, content)
 }
 
 async function unpackSubcharts(files: Files, depth: number): Promise<Files> {
@@ -58,7 +58,7 @@ async function unpackSubcharts(files: Files, depth: number): Promise<Files> {
     files.delete(path)
     const packed = typeof content === 'string' ? Buffer.from(content) : content
     if (!unpacked.has(packed)) unpacked.set(packed, unpack(packed, depth + 1))
-    addSubchart(files, await unpacked.get(packed)!)
+    addSubchart(files, await unpacked.get(packed)!, PACKED.exec(path)![1])
   }
   if ([...files.values()].reduce((sum, { length }) => sum + length, 0) <= MAX_CHART_BYTES) return files
   throw refusal('over-limit', `The chart holds over ${MAX_CHART_BYTES / MIB} MiB.`)
@@ -181,7 +181,10 @@ export function withoutRemoteSchemas(files: Files): Files {
     return remote
   }
   if ([...files.keys()].some((path) => /(^|\/)charts\/[^/]+\.tgz$/.test(path))) {
-    throw refusal('chart-unavailable', 'An unpacked subchart holds a packed one, which Trimtab does not read.')
+    throw refusal(
+      'chart-unavailable',
+      'The chart holds a packed one outside its subcharts, which Trimtab does not read.',
+    )
   }
   return new Map(
     [...files].filter(([path, content]) => posix.basename(path) !== 'values.schema.json' || !isRemote(content)),

@@ -17,10 +17,12 @@ import type { KubeObject } from '@/lib/core/model/objects'
 import { isRecord } from '@/lib/core/model/pointer'
 import { isProblem } from '@/lib/core/model/problem'
 import { refusal } from '@/lib/core/model/source'
+import { formatYaml } from '@/lib/core/model/yaml'
 import type { Files } from '@/lib/engine/programs/run'
 import { type Candidate, type Draft, inFile, inSetting, inText, type Place } from '@/lib/engine/writers/git/draft'
 import { manifestFileName } from '@/lib/engine/writers/git/folder-candidates'
-import { readYaml, writeYaml } from '@/lib/engine/writers/git/yaml-text'
+import { parseImage } from '@/lib/engine/writers/git/kustomization'
+import { readYaml } from '@/lib/engine/writers/git/yaml-text'
 import { listDependencies, readChartFile } from './charts'
 import { type ChartInput, type Layer, parseKey, readLayerText } from './template'
 
@@ -36,6 +38,8 @@ export type Probe = (values: object) => Promise<KubeObject | undefined>
 const MAX_MARKERS = 150
 const MAX_GUESSES = 5
 const EXTRA_OBJECTS = /^extra(Objects|Deploy|Manifests|Resources)$/
+/** Defaults that a chart starts to apply once a Service is of another type. */
+const TYPE_DEFAULTS = ['nodePort', 'externalTrafficPolicy']
 /** What charts call a field, where not by its own name. */
 const ALIASES: Record<string, RegExp> = {
   replicas: /replica/i,
@@ -295,6 +299,34 @@ export class ValueSearch {
       : changes.map(() => [])
   }
 
+  /** A new tag where markers cannot tell: the chart checks its version, or pins a digest that must go with it. */
+  private guessImage(object: KubeObject, { keys, after }: FieldChange): Assignment[][] {
+    if (keys.at(-1) !== 'image' || typeof after !== 'string') return []
+    const [old, wanted] = [parseImage(String(readField(object, keys))), parseImage(after)]
+    if (old.name !== wanted.name) return []
+    const values = this.merged(this.draft)
+    return this.nodes
+      .filter(([path, value]) => path.at(-1) === 'tag' && (!value || String(value) === old.newTag))
+      .map(([path, value]) => ({ path, score: this.score(path, object, keys) + (value ? 4 : 0) }))
+      .sort((a, b) => b.score - a.score)
+      .slice(0, 2)
+      .map(({ path }) => {
+        const digest = [...path.slice(0, -1), 'digest']
+        const moves = old.digest !== wanted.digest && (old.digest ?? '') === (at(values, digest) ?? '')
+        return [{ keys: path, after: wanted.newTag }, ...(moves ? [{ keys: digest, after: wanted.digest ?? '' }] : [])]
+      })
+  }
+
+  /** A Service's type without the defaults that it wakes. What a user's own values say is never cleared. */
+  private withoutDefaults(object: KubeObject, change: FieldChange, [type]: Assignment[]): Assignment[][] {
+    if (object.kind !== 'Service' || change.keys.join() !== 'spec,type' || !type) return []
+    const cleared = TYPE_DEFAULTS.map((name) => [...upToList(type.keys).slice(0, -1), name])
+      .filter((path) => at(this.defaults, path))
+      .filter((path) => this.input.layers.every((open) => at(this.readLayer(open, this.draft), path) === undefined))
+      .map((keys) => ({ keys }))
+    return [...cleared.map((one) => [type, one]), ...(cleared.length > 1 ? [[type, ...cleared]] : [])]
+  }
+
   private async findValues(object: KubeObject, changes: FieldChange[], probe: Probe): Promise<Assignment[][][]> {
     const guesses = changes.map((change) => this.guess(object, change))
     const byRank = guesses.flatMap((list) => [...list.entries()]).sort(([a], [b]) => a - b)
@@ -314,7 +346,8 @@ export class ValueSearch {
       )
     }
     return changes.map((change, index) => [
-      ...(traced[index]!.length > 0 ? [traced[index]!] : []),
+      ...(traced[index]!.length > 0 ? [traced[index]!] : this.guessImage(object, change)),
+      ...this.withoutDefaults(object, change, traced[index]!),
       ...guesses[index]!.slice(0, traced[index]!.length > 0 ? 2 : MAX_GUESSES)
         .filter((guess) => isWhole(guess, change))
         .map((guess) => [guess]),
@@ -392,7 +425,7 @@ export class ValueSearch {
     const path = this.templatePath(manifest)
     const template: Candidate[] =
       checkout && !this.draft.bytes(checkout, path)
-        ? [(draft) => draft.withFile(checkout, path, writeYaml(manifest))]
+        ? [(draft) => draft.withFile(checkout, path, formatYaml(manifest))]
         : []
     return [...switchOn, ...extras, ...template]
   }
