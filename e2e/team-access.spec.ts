@@ -214,6 +214,8 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   'view exposure': [READERS, views('exposure')],
   'view settings': [READERS, views('settings')],
   'view release': [READERS, views('release')],
+  'view env': [READERS, views('env')],
+  'view certificates': [READERS, views('certificates')],
   'view diagnosis': [READERS, views('diagnosis')],
   'view events': [READERS, views('events')],
   'view logSources': [READERS, views('logSources')],

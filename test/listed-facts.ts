@@ -1,6 +1,7 @@
 import type { Facts } from '@/lib/core/model/facts'
 import { isKind, kindOf } from '@/lib/core/model/kinds'
 import { OWNERS, TEMPLATES } from '@/lib/core/registry'
+import { inspectCertificate } from '@/lib/engine/readers/kube/inspect-certificate'
 
 const SERVED = [
   ['v1', 'Service'],
@@ -34,6 +35,7 @@ export function factsOf(objects: any[], without: string[] = []): Facts {
     list: (kind, namespace) => ({ value: among(kind, namespace) }),
     path: () => ({ gap: 'missing' }),
     can: () => true,
+    inspectCertificate,
     owners: OWNERS,
     templates: () => ({ templates: TEMPLATES, faults: [] }),
   }

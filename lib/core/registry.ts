@@ -10,17 +10,22 @@ import { autoscale } from '@/lib/core/features/autoscaling/intents'
 import { metricNames } from '@/lib/core/features/autoscaling/metric-names'
 import { configureIntent } from '@/lib/core/features/deploy/configure'
 import { webApp, worker } from '@/lib/core/features/deploy/container-apps'
+import { editQuota } from '@/lib/core/features/deploy/edit-quota'
 import { deployIntent, remove } from '@/lib/core/features/deploy/intents'
 import { catalogueView, namespaceView } from '@/lib/core/features/deploy/namespace-views'
 import { planRelease } from '@/lib/core/features/deploy/plan-release'
 import { releaseFields } from '@/lib/core/features/deploy/release-fields'
-import { releaseView } from '@/lib/core/features/deploy/release-view'
+import { envView, releaseView } from '@/lib/core/features/deploy/release-view'
+import { team } from '@/lib/core/features/deploy/team'
 import type { Template } from '@/lib/core/features/deploy/template'
 import { diagnosisView } from '@/lib/core/features/diagnosis/diagnosis-view'
 import { podView } from '@/lib/core/features/diagnosis/pod-view'
 import { eventsView } from '@/lib/core/features/events/events-view'
+import { annotate } from '@/lib/core/features/exposure/annotate'
+import { deleteService } from '@/lib/core/features/exposure/delete-service'
 import { exposureView } from '@/lib/core/features/exposure/exposure-view'
 import { entryPoint, serviceType } from '@/lib/core/features/exposure/intents'
+import { certificateChoices, setCertificate } from '@/lib/core/features/exposure/set-certificate'
 import { logSources } from '@/lib/core/features/logs/log-sources'
 import { deletePod } from '@/lib/core/features/pods/delete-pod'
 import { dialsView } from '@/lib/core/features/sandbox/dials-view'
@@ -75,7 +80,7 @@ export const OWNERS: readonly Owner[] = [
   terraform,
 ]
 
-export const TEMPLATES: Template[] = [webApp, worker, awxTemplate, noobaaTemplate]
+export const TEMPLATES: Template[] = [webApp, worker, awxTemplate, noobaaTemplate, team]
 
 /** All that shared watches read. In team mode the portal's account needs get, list and watch on exactly these. */
 export function watchedKinds(owners = OWNERS): Kind[] {
@@ -101,6 +106,10 @@ const DEFINITIONS = {
   configure: configureIntent(z.strictObject({ ...awxSettingFields, ...releaseFields }), [planAwxSettings, planRelease]),
   deploy: deployIntent(TEMPLATES),
   remove,
+  quota: editQuota,
+  certificate: setCertificate,
+  annotate,
+  'delete-service': deleteService,
 }
 
 /** Undo has no definition of its own: it is planned from the record of the change that it takes back. */
@@ -172,6 +181,8 @@ export const VIEWS = {
   exposure: exposureView,
   settings: settingsView,
   release: releaseView,
+  env: envView,
+  certificates: certificateChoices,
   catalogue: catalogueView,
   namespace: namespaceView,
   diagnosis: diagnosisView,

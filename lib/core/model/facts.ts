@@ -1,6 +1,7 @@
 import type { Access, Kind, Resource } from './kinds'
 import type { KubeObject } from './objects'
 import { Problem } from './problem'
+import type { InspectCertificate } from './x509'
 
 /** Why a read gave nothing. What the caller may not read is a stated unknown, never an absence. */
 export type Gap = 'missing' | 'forbidden' | 'not-served' | 'unavailable'
@@ -27,6 +28,7 @@ export interface Facts {
   /** Any other GET, such as a metrics API or an OpenAPI schema. A reply that is not JSON comes as text. */
   path<T>(path: string): Read<T>
   can(access: Access): boolean
+  inspectCertificate: InspectCertificate
 }
 
 export interface Selectors {

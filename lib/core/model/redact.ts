@@ -16,7 +16,9 @@ function mapSecrets(kind: string, path: string, value: unknown, map: (secret: st
   if (isRecord(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, inside(key, item)]))
   if (typeof value !== 'string') return value
   const secret =
-    (kind === 'Secret' && /^\/(data|stringData)\//.test(path)) || SECRET_PATHS.some((rule) => rule.test(path))
+    value.includes('PRIVATE KEY-----') ||
+    (kind === 'Secret' && /^\/(data|stringData)\//.test(path)) ||
+    SECRET_PATHS.some((rule) => rule.test(path))
   return secret ? map(value) : value
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { warningSchema } from './plan'
+import { variableChangeSchema } from './variables'
 
 export const refSchema = z.object({ apiVersion: z.string(), kind: z.string(), namespace: z.string(), name: z.string() })
 
@@ -7,6 +8,7 @@ const fieldSchema = z.object({
   path: z.string().describe('A JSON Pointer.'),
   before: z.unknown().optional().describe('Omitted means absent.'),
   after: z.unknown().optional().describe('Omitted means absent.'),
+  variables: z.array(variableChangeSchema).optional().describe('In a container’s env: what changes, by name.'),
 })
 
 export const VIAS = ['git', 'live', 'both'] as const

@@ -1,4 +1,5 @@
 import { isActive } from '@/lib/core/features/changes/next'
+import { isNewTeam } from '@/lib/core/features/deploy/team'
 import type { ChangeRecord } from '@/lib/core/model/change'
 import { type Access, isKind, kindOf, SECRET } from '@/lib/core/model/kinds'
 import { Problem } from '@/lib/core/model/problem'
@@ -30,7 +31,9 @@ function allowsFor(caller: Caller): Allows {
 }
 
 /** A record shows fields of its objects, so it takes the right to read each of their kinds. Secrets show only a name. */
-async function maySee(caller: Caller, allows: Allows, { user, subject, steps }: ChangeRecord): Promise<boolean> {
+async function maySee(caller: Caller, allows: Allows, record: ChangeRecord): Promise<boolean> {
+  const { user, subject, steps } = record
+  if (isNewTeam(record) && [user, record.requestedBy].includes(caller.user)) return true
   // Locally, one's own history stays readable while the cluster is down.
   if (user === caller.user && !caller.watcher) return true
   const objects = [subject, ...steps.map(({ object }) => object)].filter((object) => !isKind(object, SECRET))

@@ -1,3 +1,4 @@
+import { isNewTeam } from '@/lib/core/features/deploy/team'
 import {
   approvedChangeId,
   type ChangeRequest,
@@ -20,7 +21,9 @@ async function canAll(caller: Caller, needs: Access[]): Promise<boolean> {
 }
 
 /** As in the history, it takes the right to read each kind that the change touches, but for Secrets. */
-export async function maySee(caller: Caller, { cluster, namespace, subject, needs }: RequestRecord): Promise<boolean> {
+export async function maySee(caller: Caller, record: RequestRecord): Promise<boolean> {
+  const { cluster, namespace, subject, needs } = record
+  if (isNewTeam(record) && record.requestedBy === caller.user) return cluster === caller.cluster
   const touched = [{ kind: kindOf(subject), namespace }, ...needs]
   const shown = touched.filter(({ kind }) => kind.kind !== SECRET.kind)
   const reads = (shown.length > 0 ? shown : touched).map((one): Access => ({

@@ -1,4 +1,6 @@
 import { randomBytes } from 'node:crypto'
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { beforeAll, expect, test } from 'vitest'
 import { openStore } from '@/lib/engine/store/store'
 import { getChanges } from '@/lib/server/api/changes'
@@ -9,7 +11,7 @@ import { engine } from '@/lib/server/engine'
 import { installPortalAccount, portalKubeconfig } from '@/sandbox/team-roles'
 import { changeSettings, scratchFolder } from '@/test/caller'
 import { targetOf } from '@/test/changes'
-import { connect, deployment, DEPLOYMENT, manifest } from '@/test/cluster'
+import { connect, deployment, DEPLOYMENT, manifest, quota, SECRET } from '@/test/cluster'
 
 const cluster = connect()
 const VALUE = 'hunter2-in-env'
@@ -17,10 +19,9 @@ const DAY = 86_400_000
 let ns: string
 let viewer, developer, stranger
 
-async function person(namespace: string, verbs: string[]) {
-  const { token, username } = await cluster.user(namespace, [
-    { apiGroups: ['apps', '', 'autoscaling'], resources: ['*'], verbs },
-  ])
+async function person(namespace: string, verbs: string[], { resources = ['*'], clusterWide = false } = {}) {
+  const apiGroups = clusterWide ? ['*'] : ['apps', '', 'autoscaling']
+  const { token, username } = await cluster.user(namespace, [{ apiGroups, resources, verbs }], { clusterWide })
   async function call(spec: Operation, { id = '', body = undefined as unknown, query = '' } = {}) {
     const init = { method: spec.method, headers: { authorization: `Bearer ${token}` }, body: JSON.stringify(body) }
     const reply = await serve(spec)(new Request(`http://trimtab.example.com/?${query}`, init), {
@@ -35,7 +36,13 @@ async function person(namespace: string, verbs: string[]) {
 beforeAll(async () => {
   const own = await cluster.namespace('portal')
   await installPortalAccount(cluster, own)
+  const templates = scratchFolder()
+  const secret = manifest(SECRET, 'any', '${name}', { stringData: { password: '${values.password}' } })
+  const schema = { properties: { password: { type: 'string', format: 'password' } } }
+  const objects = [secret, deployment('any', 'vault', { replicas: 0 })]
+  writeFileSync(join(templates, 'vault.json'), JSON.stringify({ format: 1, name: 'vault', schema, objects }))
   changeSettings({
+    templates,
     team: true,
     kubeconfig: await portalKubeconfig(cluster, scratchFolder(), own),
     cookieKey: randomBytes(32).toString('hex'),
@@ -140,6 +147,37 @@ test('env values are sealed on their way to the cluster, and consent is the appr
   expect((await developer.call(postApproval, { id: removal })).body.error.code).toBe('needs-consent')
   expect((await developer.call(postApproval, { id: removal, body: { accept: ['app-removed'] } })).status).toBe(200)
   expect(await cluster.find(app)).toBeUndefined()
+})
+
+test.each([
+  ['vault', { password: VALUE }, 'vault'],
+  ['worker', { image: 'registry.example.com/shop:1.0', replicas: 0, secrets: { password: VALUE } }, 'worker-secrets'],
+])('a viewer who may read no Secret can request %s, whose first object is one', async (template, values, secret) => {
+  const asker = await person(ns, ['get', 'list'], { resources: ['deployments', 'resourcequotas', 'limitranges'] })
+  const intent = { type: 'deploy', namespace: ns, template, name: template, values }
+  const made = await asker.call(postRequest, { body: { intent, reason: 'We need it.' } })
+  expect(made).toMatchObject({ status: 200, body: { state: 'pending' } })
+  const { id } = made.body
+  const said = [
+    made,
+    await openStore('requests').list(),
+    await developer.call(postApproval, { id, query: 'dryRun=true' }),
+  ]
+  said.push(await developer.call(postApproval, { id }), await asker.call(getChanges), await openStore('changes').list())
+  expect(atob((await cluster.get(manifest(SECRET, ns, secret))).data.password)).toBe(VALUE)
+  for (const form of [VALUE, btoa(VALUE)]) expect(JSON.stringify(said)).not.toContain(form)
+})
+
+test('anyone can ask for a new team, and only who may make it sees and approves that', async () => {
+  const namespace = `${ns}-new`
+  const id = await ask({ type: 'deploy', template: 'team', namespace, values: { developers: ['oidc:new'], pods: 3 } })
+  expect(await stranger.find(id)).toBeUndefined()
+  expect((await viewer.call(postApproval, { id })).status).toBe(403)
+  const admin = await person(ns, ['*'], { clusterWide: true })
+  expect(await admin.find(id)).toMatchObject({ mayDecide: true })
+  expect(await admin.call(postApproval, { id })).toMatchObject({ status: 200 })
+  expect((await cluster.get(quota(namespace, {}))).spec.hard.pods).toBe('3')
+  expect(await viewer.find(id)).toMatchObject({ state: 'approved' })
 })
 
 test('requests expire, and later go; a record from a newer Trimtab is named and left alone', async () => {

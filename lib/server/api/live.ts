@@ -61,6 +61,7 @@ const appSchema = z.object({
   apiVersion: z.string(),
   kind: z.string(),
   health: z.enum(APP_HEALTHS),
+  images: z.array(z.string()).describe('Of all its containers and init containers, each once.'),
   components: z.array(z.object({ name: z.string(), desired: z.int(), ready: z.int() })),
 })
 

@@ -8,6 +8,7 @@ const listingSchema = z.object({
   title: z.string(),
   description: z.string(),
   schema: z.looseObject({}).describe('A JSON Schema for the deploy intent’s values.'),
+  makesNamespace: z.boolean().optional().describe('Its `namespace` is the one to create, and it takes no `name`.'),
 })
 
 export const getTemplates = operation({

@@ -14,6 +14,7 @@ export interface AppRow extends Row {
   /** What is wrong, or else the image. */
   note?: string
   createdAt?: number
+  images: string[]
   components: { name: string; desired: number; ready: number }[]
 }
 
@@ -41,7 +42,7 @@ function appRow(known: WithOwners, root: WorkloadRow, workloads: WorkloadRow[], 
   const stopped = (serving.length > 0 ? serving : workloads).every(({ desired }) => desired === 0)
   const moving = workloads.length === 0 || workloads.some(({ rolling }) => rolling)
   const health = failure ? 'failing' : moving ? 'progressing' : stopped ? 'stopped' : 'ok'
-  const note = failure || root.note || root.image?.split('/').at(-1)
+  const note = failure || root.note || root.images[0]?.split('/').at(-1)
   return {
     uid,
     apiVersion,
@@ -51,6 +52,7 @@ function appRow(known: WithOwners, root: WorkloadRow, workloads: WorkloadRow[], 
     createdAt,
     health,
     note,
+    images: [...new Set(workloads.flatMap(({ images }) => images))],
     components: sortComponents(components, appKind),
   }
 }
@@ -61,8 +63,8 @@ function jobRow(root: WorkloadRow, latest: WorkloadRow | undefined, troubleOf: T
   const failed = latest?.failure && (latest === root ? latest.failure : `The last run failed: ${latest.failure}`)
   const failure = desired > 0 && (failed || (latest?.rolling && troubleOf(latest)))
   const health = desired === 0 ? 'stopped' : failure ? 'failing' : rolling ? 'progressing' : 'ok'
-  const note = failure || root.note || root.image?.split('/').at(-1)
-  return { uid, apiVersion, kind, namespace, name, createdAt, health, note, components: [] }
+  const note = failure || root.note || root.images[0]?.split('/').at(-1)
+  return { uid, apiVersion, kind, namespace, name, createdAt, health, note, images: root.images, components: [] }
 }
 
 /** Each CronJob, and each Job that nothing owns until it has succeeded. */

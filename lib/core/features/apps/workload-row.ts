@@ -19,7 +19,8 @@ export interface WorkloadRow extends Row, Counts {
   kind: string
   createdAt?: number
   ownerUids?: string[]
-  image?: string
+  /** Those of its containers, then of its init containers. */
+  images: string[]
   podLabels?: Labels
   rolling: boolean
   failure?: string
@@ -93,6 +94,13 @@ function particulars(object: KubeObject): Partial<WorkloadRow> | undefined {
   return primary ? { templateFrom: name.replace(/-primary$/, '') } : undefined
 }
 
+function listImages(object: KubeObject): string[] {
+  const { containers = [], initContainers = [] } =
+    (isKind(object, CRON_JOB) ? (object as CronJob).spec?.jobTemplate : (object as Workload))?.spec?.template?.spec ??
+    {}
+  return [...new Set([...containers, ...initContainers].flatMap(({ image }) => image ?? []))]
+}
+
 export function workloadRow(object: KubeObject, appKind?: AppKind): WorkloadRow {
   const { uid, namespace, name, labels } = toRow(object)
   const described = appKind?.describe(object)
@@ -105,7 +113,7 @@ export function workloadRow(object: KubeObject, appKind?: AppKind): WorkloadRow 
     kind: object.kind,
     createdAt: parseTime(object.metadata.creationTimestamp),
     ownerUids: object.metadata.ownerReferences?.map((owner) => owner.uid),
-    image: described ? undefined : (object as Workload).spec?.template?.spec?.containers?.[0]?.image,
+    images: described ? [] : listImages(object),
     podLabels: described ? undefined : (object as Workload).spec?.template?.metadata?.labels,
     ...podCounts(object),
     rolling: !described && isRolling(object),

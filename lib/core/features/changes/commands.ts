@@ -32,7 +32,8 @@ function patchArguments(step: PatchStep): string[] {
 export function commandFor(step: Step): string {
   if (step.verb === 'wait') return `# wait for ${nameOf(step.until.object)}`
   const { namespace, name } = refOf(step.object)
-  const kubectl = (...words: string[]): string => ['kubectl', '-n', namespace, ...words].map(quoted).join(' ')
+  const kubectl = (...words: string[]): string =>
+    ['kubectl', ...(namespace ? ['-n', namespace] : []), ...words].map(quoted).join(' ')
   const subject = `${qualifiedName(kindOf(step.object))}/${name}`
   if (step.verb === 'delete') return kubectl('delete', subject)
   if (step.verb === 'create') {

@@ -21,7 +21,7 @@ export function explainDenial(facts: Facts, steps: Step[]): string | undefined {
   if (!refused) return undefined
   const { verb, kind, namespace, subresource } = requiredPermission(refused)
   const resource = [facts.resource(kind)?.plural ?? kind.kind, subresource].filter(Boolean).join('/')
-  return `You may not ${verb} ${nameOf(refused.object)}: that needs "${verb}" on ${resource} in ${namespace}.`
+  return `You may not ${verb} ${nameOf(refused.object)}: that needs "${verb}" on ${resource} in ${namespace ?? 'the cluster'}.`
 }
 
 /** Plans a would-be change, so that a control can never disagree with its planner. */

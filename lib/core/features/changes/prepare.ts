@@ -8,6 +8,7 @@ import { joinRedirects, type Plan, type Step, type Undo, type Warning } from '@/
 import { pointer, withValues } from '@/lib/core/model/pointer'
 import { hasHidden, redact, redactField } from '@/lib/core/model/redact'
 import type { Review } from '@/lib/core/model/review'
+import { changedVariables } from '@/lib/core/model/variables'
 import { hearOwners, listOwners } from './owner-warnings'
 
 /** A plan with all that the cluster can add to it short of a dry run. */
@@ -25,7 +26,12 @@ export function recordStep(step: Step): RecordStep {
   const common = { verb: step.verb, verified: false, state: 'pending' } as const
   if (step.verb === 'wait') return { ...common, object: step.until.object, fields: [] }
   const { object, ownersAgree } = step
-  const fields = isKind(object, POD) ? [] : changedFields(step).map((field) => redactField(object.kind, field))
+  const fields = isKind(object, POD)
+    ? []
+    : changedFields(step).map((field) => {
+        const variables = changedVariables(object, field)
+        return { ...redactField(object.kind, field), ...(variables && { variables }) }
+      })
   const written = { ...common, object: refOf(object), uid: object.metadata.uid, fields, ownersAgree }
   if (step.verb === 'patch') {
     return { ...written, subresource: step.subresource, transient: step.transient, madeParents: madeParents(step) }

@@ -1,5 +1,6 @@
 import { dequal } from 'dequal'
 import { WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
+import { guardClaims } from '@/lib/core/features/deploy/claims-in-use'
 import { forecastCounts } from '@/lib/core/features/scaling/forecast'
 import { REPLICAS, volumeLoss } from '@/lib/core/features/scaling/own-count'
 import { describeReplacement } from '@/lib/core/features/scaling/replacement'
@@ -141,7 +142,7 @@ export function planUndo(
     ? [notice('data-gone', 'The data that this change deleted does not come back.')]
     : []
   const { apiVersion, kind, namespace, name } = subject
-  return {
+  return guardClaims(facts, {
     summary,
     subject: ifReadable(facts.get(kindOf(subject), namespace, name)) ?? {
       apiVersion,
@@ -154,5 +155,5 @@ export function planUndo(
       expect: change.expect,
       warnings: change.warnings.filter(({ needsConsent }) => needsConsent),
     },
-  }
+  })
 }

@@ -2,8 +2,9 @@ import { WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
 import { podRow } from '@/lib/core/features/pods/pod-row'
 import { type Facts, optional } from '@/lib/core/model/facts'
 import { isKind, POD, VOLUME_CLAIM } from '@/lib/core/model/kinds'
-import { type KubeObject, nameOf, type Pod } from '@/lib/core/model/objects'
+import { type KubeObject, nameOf, type Pod, type Workload } from '@/lib/core/model/objects'
 import { consent, type Plan } from '@/lib/core/model/plan'
+import { withValues } from '@/lib/core/model/pointer'
 import { Problem } from '@/lib/core/model/problem'
 import { listed } from '@/lib/core/model/words'
 
@@ -49,7 +50,13 @@ export function guardClaims(facts: Facts, plan: Plan): Plan {
   const going = plan.steps.flatMap((step) => (step.verb === 'delete' ? step.object : []))
   const claims = going.filter((object) => isKind(object, VOLUME_CLAIM))
   if (claims.length === 0) return plan
-  refuseClaimsInUse(facts, claims, going)
+  const patched = plan.steps.flatMap((step) =>
+    step.verb === 'patch' ? withValues(step.object as Workload, step.edits) : [],
+  )
+  for (const claim of claims) {
+    const released = patched.filter(({ spec }) => spec?.template && !mounts(spec.template.spec, claim))
+    refuseClaimsInUse(facts, [claim], [...going, ...released])
+  }
   const warned = plan.warnings.some(({ code }) => code === 'data-loss')
   const loss = consent('data-loss', `The data in ${listed(claims.map(nameOf))} is lost for good.`)
   return {

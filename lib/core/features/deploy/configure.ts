@@ -5,13 +5,15 @@ import { consentFields, type DefinitionFor } from '@/lib/core/model/intent'
 import { type Check, joinRedirects, type Redirect, type Warning } from '@/lib/core/model/plan'
 import { readTarget, type Target, targetSchema } from '@/lib/core/model/target'
 import { capitalised, listed } from '@/lib/core/model/words'
-import { hideEnv, type ReleaseSettings } from './release-fields'
+import { hideValues, type ReleaseSettings } from './release-fields'
 
 /** What one group of settings adds to the plan. */
 export interface Configured extends Partial<Redirect> {
   /** Parts of the summary: "set the Postgres data path of AWX awx to /data/pg". */
   phrases: string[]
   undo?: { expect?: Check[]; warnings?: Warning[] }
+  /** Why it cannot be undone, if so. */
+  lasting?: string
 }
 
 /** Plans one group of settings, or gives undefined if none of them is set. */
@@ -41,13 +43,14 @@ export function configureIntent<Settings extends z.ZodType<ReleaseSettings>>(
       const chain = readOwnerChain(facts, subject)
       const groups = planners.flatMap((plan) => plan(facts, chain, settings) ?? [])
       const { expect, warnings } = joinRedirects(...groups.map(({ undo }) => undo ?? {}))
+      const why = groups.find(({ lasting }) => lasting)?.lasting
       return {
         summary: `${capitalised(listed(groups.flatMap(({ phrases }) => phrases)))}.`,
         subject,
         ...joinRedirects(...groups),
-        undo: { by: 'inverse', expect, warnings },
+        undo: why ? { by: 'nothing', why } : { by: 'inverse', expect, warnings },
       }
     },
-    redact: (intent) => ({ ...intent, settings: hideEnv((intent as Configure).settings) }),
+    redact: (intent) => ({ ...intent, settings: hideValues((intent as Configure).settings) }),
   }
 }

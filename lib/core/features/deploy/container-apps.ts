@@ -9,7 +9,9 @@ import { MAX_REPLICAS } from '@/lib/core/features/scaling/slider-range'
 import { type Facts, ifReadable } from '@/lib/core/model/facts'
 import { DEPLOYMENT, QUOTA, SERVICE } from '@/lib/core/model/kinds'
 import type { KubeObject, Workload } from '@/lib/core/model/objects'
+import type { Warning } from '@/lib/core/model/plan'
 import { Problem } from '@/lib/core/model/problem'
+import { attach, sharedVolume } from './attachments'
 import { envList } from './fill'
 import type { Order, Property, Template } from './template'
 
@@ -38,6 +40,9 @@ const IMAGE: Property = {
   description: 'It must run as a user other than root.',
 }
 
+const MAP = { type: 'object', additionalProperties: { type: 'string' } } as const
+const WORDS = { type: 'array', items: { type: 'string' }, 'x-group': 'Container' } as const
+
 const COMMON: Record<string, Property> = {
   replicas: { type: 'integer', title: 'Replicas', minimum: 0, maximum: MAX_REPLICAS, default: 1 },
   cpu: { type: 'string', format: 'cpu', title: 'CPU', description: 'Reserved for each pod.', default: '100m' },
@@ -49,6 +54,50 @@ const COMMON: Record<string, Property> = {
     default: '128Mi',
   },
   env: { type: 'object', additionalProperties: { type: 'string' }, title: 'Environment' },
+  secrets: {
+    ...MAP,
+    'x-holds': 'secrets',
+    title: 'Secret values',
+    description: 'Variables that are kept in a Secret, and never shown again.',
+  },
+  secretRefs: {
+    ...MAP,
+    'x-holds': 'secret-keys',
+    title: 'From existing Secrets',
+    description: 'Variables, each with a Secret and its key.',
+    'x-group': 'Files and data',
+  },
+  files: { ...MAP, 'x-holds': 'files', title: 'Config files', 'x-group': 'Files and data' },
+  volumePath: {
+    type: 'string',
+    'x-holds': 'mount-path',
+    title: 'Volume path',
+    description: 'Such as /data. Empty means no volume.',
+    'x-group': 'Files and data',
+  },
+  volumeSize: {
+    type: 'string',
+    format: 'memory',
+    title: 'Volume size',
+    description: 'Empty means 1Gi.',
+    'x-group': 'Files and data',
+  },
+  storageClass: {
+    type: 'string',
+    'x-holds': 'name',
+    title: 'Storage class',
+    description: 'Empty means the default.',
+    'x-group': 'Files and data',
+  },
+  command: { ...WORDS, title: 'Command', description: 'Empty runs the container’s own.' },
+  args: { ...WORDS, title: 'Arguments' },
+  pullSecret: {
+    type: 'string',
+    'x-holds': 'name',
+    title: 'Pull secret',
+    description: 'An existing Secret, for a private registry.',
+    'x-group': 'Container',
+  },
   runAsUser: {
     type: 'integer',
     minimum: 1,
@@ -111,6 +160,20 @@ function deployment(facts: Facts, { namespace, name, values }: Order, serving: o
     kind: 'Deployment',
     metadata: { name, namespace, labels },
     spec: { replicas, selector: { matchLabels: selector }, template: { metadata: { labels }, spec } },
+  }
+}
+
+/** The Deployment, after the Secret, files and volume that its pods need. */
+function withAttachments(
+  facts: Facts,
+  bare: Workload,
+  { values }: Order,
+): { objects: KubeObject[]; warnings: Warning[] } {
+  const { workload, steps, warnings } = attach(facts, bare, '/spec/template/spec/containers/0', values)
+  const grows = values.volumePath && Number(values.maxReplicas) > 1
+  return {
+    objects: [...steps.map(({ object }) => object), workload],
+    warnings: grows ? [...warnings, sharedVolume(workload)] : warnings,
   }
 }
 
@@ -209,7 +272,11 @@ export const webApp: Template = {
     const spec = { selector: workload.spec!.selector.matchLabels, ports: [{ name: 'http', port, targetPort: 'http' }] }
     const service = { apiVersion: 'v1', kind: 'Service', metadata: workload.metadata, spec }
     const entry = entryPoint(facts, order)
-    return { ...entry, objects: [workload, service, ...entry.objects, ...autoscaler(facts, workload, values)] }
+    const app = withAttachments(facts, workload, order)
+    return {
+      objects: [...app.objects, service, ...entry.objects, ...autoscaler(facts, workload, values)],
+      warnings: [...app.warnings, ...(entry.warnings ?? [])],
+    }
   },
 }
 
@@ -221,6 +288,7 @@ export const worker: Template = {
   schema: { type: 'object', required: ['image'], properties: { image: IMAGE, ...COMMON, ...AUTOSCALER } },
   render(order, facts) {
     const workload = deployment(facts, order)
-    return { objects: [workload, ...autoscaler(facts, workload, order.values as unknown as AppValues)] }
+    const { objects, warnings } = withAttachments(facts, workload, order)
+    return { warnings, objects: [...objects, ...autoscaler(facts, workload, order.values as unknown as AppValues)] }
   },
 }

@@ -1,6 +1,6 @@
 import type { V1Container } from '@kubernetes/client-node'
 import { z } from 'zod'
-import type { Wire } from '@/lib/core/model/objects'
+import type { PodTemplate, Wire } from '@/lib/core/model/objects'
 import type { Edits } from '@/lib/core/model/plan'
 import { Problem } from '@/lib/core/model/problem'
 import { parseQuantity } from '@/lib/core/model/quantity'
@@ -8,6 +8,19 @@ import { listed } from '@/lib/core/model/words'
 import { cpuSchema, envSchema, envValueSchema, imageSchema, memorySchema } from './value-rules'
 
 export type Container = Wire<V1Container>
+
+/** A pod's containers and then its init containers, each with its path in the template. */
+export function listContainers(
+  template: PodTemplate | undefined,
+): { container: Container; path: string; init: boolean }[] {
+  return (['containers', 'initContainers'] as const).flatMap((list) =>
+    (template?.spec?.[list] ?? []).map((container, index) => ({
+      container,
+      path: `/spec/${list}/${index}`,
+      init: list !== 'containers',
+    })),
+  )
+}
 
 export const containerFields = {
   image: imageSchema.optional(),

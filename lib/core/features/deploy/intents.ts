@@ -5,6 +5,7 @@ import { HIDDEN } from '@/lib/core/model/redact'
 import { namespaceSchema, readTarget, targetSchema } from '@/lib/core/model/target'
 import { planDeploy } from './plan-deploy'
 import { planRemove } from './plan-remove'
+import { undoTeam } from './team'
 import { isSecret, type Template } from './template'
 
 const NAME_RULE = 'An app’s name is up to 52 letters, digits and inner hyphens, and starts with a letter.'
@@ -18,7 +19,9 @@ const deploySchema = z.strictObject({
     .string(NAME_RULE)
     .trim()
     .toLowerCase()
-    .regex(/^[a-z]([-a-z0-9]{0,50}[a-z0-9])?$/, NAME_RULE),
+    .regex(/^[a-z]([-a-z0-9]{0,50}[a-z0-9])?$/, NAME_RULE)
+    .optional()
+    .describe('Needed by every template but `team`.'),
   values: z.record(z.string(), z.unknown()).default({}).describe('As the template’s schema describes them.'),
   ...consentFields,
 })
@@ -31,6 +34,7 @@ export function deployIntent(builtIn: Template[]): DefinitionFor<typeof deploySc
   return {
     schema: deploySchema,
     plan: ({ template, namespace, name, values }, facts) => planDeploy(facts, template, { namespace, name, values }),
+    undo: undoTeam,
     // A team's own template can put any value in env, so all of its values are hidden. The steps show the harmless ones.
     redact(intent) {
       const properties = builtIn.find(({ name }) => name === intent.template)?.schema.properties ?? {}

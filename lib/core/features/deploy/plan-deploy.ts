@@ -11,9 +11,12 @@ import { type Check, consent, notice, type Plan, type Warning } from '@/lib/core
 import { Problem } from '@/lib/core/model/problem'
 import { redact } from '@/lib/core/model/redact'
 import { counted, listed } from '@/lib/core/model/words'
+import { MADE_FOR } from './attachments'
 import { DEPLOY_ANNOTATION, withDeployNote } from './deploy-annotation'
 import type { DeployDetails } from './details'
+import { warnOfNodeFit } from './node-fit'
 import { forecastDeploy } from './quota-rows'
+import { warnOfMissing } from './references'
 import { findTemplate, type Order, type Template } from './template'
 import { trialPod } from './trial-pod'
 import { parseValues } from './values'
@@ -24,6 +27,7 @@ function placed(facts: Facts, template: Template, object: KubeObject, namespace:
   const refuse = (cause: string): Problem =>
     new Problem(409, 'bad-template', `Template ${template.name} ${cause}`, { field: 'template' })
   if (!resource) throw refuse(`makes ${qualifiedName(kindOf(object))}, which this cluster does not serve.`)
+  if (template.makesNamespace && isKind(object, NAMESPACE)) return object
   if (!resource.namespaced)
     throw refuse(`makes ${nameOf(object)}, which is in no namespace. Create that by other means.`)
   if (typeof object.metadata.name !== 'string') throw refuse(`gives a ${object.kind} no name with these values.`)
@@ -37,6 +41,9 @@ function placed(facts: Facts, template: Template, object: KubeObject, namespace:
 
 /** Whether an earlier run of this same deploy made it. An autoscaler or a person may have scaled it since. */
 function isMade(wanted: KubeObject, live: KubeObject): boolean {
+  // A removal keeps the volume, and the app's next deploy takes it up.
+  const owner = isKind(wanted, VOLUME_CLAIM) && wanted.metadata.labels?.[MADE_FOR]
+  if (owner) return live.metadata.labels?.[MADE_FOR] === owner && !live.metadata.deletionTimestamp
   const differences = notKept(changedFields({ verb: 'create', object: wanted }), live)
   const marked = live.metadata.annotations?.[DEPLOY_ANNOTATION] === wanted.metadata.annotations?.[DEPLOY_ANNOTATION]
   return marked && !live.metadata.deletionTimestamp && differences.every(({ path }) => path === '/spec/replicas')
@@ -47,8 +54,15 @@ function remainder(facts: Facts, objects: KubeObject[]): KubeObject[] {
     ifReadable(facts.get(kindOf(object), object.metadata.namespace!, object.metadata.name)),
   )
   const missing = objects.filter((_, index) => !live[index])
-  const taken = objects.find((object, index) => live[index] && (missing.length === 0 || !isMade(object, live[index])))
+  const clashing = objects.filter(
+    (object, index) => live[index] && (missing.length === 0 || !isMade(object, live[index])),
+  )
+  const taken = clashing.find(isWorkload) ?? clashing[0]
   if (!taken) return missing
+  if (isKind(taken, NAMESPACE))
+    throw new Problem(409, 'name-taken', `${nameOf(taken)} already exists. Choose another name.`, {
+      field: 'namespace',
+    })
   const message = `${nameOf(taken)} already exists in ${taken.metadata.namespace}. Choose another name.`
   throw new Problem(409, 'name-taken', message, { field: 'name' })
 }
@@ -95,10 +109,37 @@ function checkPlace(facts: Facts, { kinds: [kind] }: Template, namespace: string
   }
 }
 
-export function planDeploy(facts: Facts, templateName: string, given: Order): Plan {
+/** The API server cannot try an object in a namespace that is not there yet. */
+function planNamespace(facts: Facts, template: Template, order: Order): Plan {
+  const { namespace } = order
+  const { objects: rendered, warnings = [], effects } = template.render(order, facts)
+  const plain = rendered.map((object) => placed(facts, template, object, namespace))
+  const objects = withDeployNote(plain, template.name, namespace)
+  const missing = remainder(facts, objects)
+  const [own] = objects as [KubeObject]
+  const unchecked = notice(
+    'name-unchecked',
+    `You may not read namespaces, so it is not known whether ${namespace} is taken.`,
+  )
+  return {
+    summary: `Make namespace ${namespace} for a new team.`,
+    // So that it is in the history of that namespace.
+    subject: { ...own, metadata: { ...own.metadata, namespace } },
+    steps: missing.map((object) => ({ verb: 'create', object, unverifiable: object !== own && missing.includes(own) })),
+    warnings: isUnknown(facts.get(NAMESPACE, '', namespace)) ? [...warnings, unchecked] : warnings,
+    effects,
+    expect: objects.flatMap(deployChecks),
+    undo: { by: 'planner', memo: { namespace } },
+    details: { quota: [], manifests: plain } satisfies DeployDetails,
+  }
+}
+
+export function planDeploy(facts: Facts, templateName: string, given: Omit<Order, 'name'> & { name?: string }): Plan {
   const template = findTemplate(facts, templateName)
   const { namespace, name } = given
   const values = parseValues(template.schema, given.values)
+  if (template.makesNamespace) return planNamespace(facts, template, { namespace, name: namespace, values })
+  if (!name) throw new Problem(400, 'bad-input', 'name: Give the app a name.', { field: 'name' })
   checkPlace(facts, template, namespace)
   const rendered = template.render({ namespace, name, values }, facts)
   const plain = rendered.objects.map((object) => placed(facts, template, object, namespace))
@@ -128,6 +169,8 @@ export function planDeploy(facts: Facts, templateName: string, given: Order): Pl
       ...workloads.flatMap(privilegeWarnings),
       ...(rendered.warnings ?? []),
       ...quota.warnings,
+      ...workloads.flatMap((workload) => warnOfNodeFit(facts, workload)),
+      ...workloads.flatMap((workload) => warnOfMissing(facts, workload, objects.map(nameOf))),
       ...(unchecked.length > 0
         ? [
             notice(

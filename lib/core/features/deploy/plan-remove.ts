@@ -1,14 +1,26 @@
-import { appIn } from '@/lib/core/features/apps/app'
+import { appIn, WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
 import { leadsTo, listEntryPoints } from '@/lib/core/features/exposure/entry-points'
 import { readOwnerChain } from '@/lib/core/model/chain'
 import { HTTP_ROUTE, INGRESS, ROUTE } from '@/lib/core/model/entry-kinds'
 import { type Facts, ifReadable, isUnknown, required } from '@/lib/core/model/facts'
-import { HPA, isKind, type Kind, kindOf, SERVICE, STATEFUL_SET, VOLUME_CLAIM } from '@/lib/core/model/kinds'
+import {
+  CONFIG_MAP,
+  HPA,
+  isKind,
+  type Kind,
+  kindOf,
+  NAMESPACE,
+  SECRET,
+  SERVICE,
+  STATEFUL_SET,
+  VOLUME_CLAIM,
+} from '@/lib/core/model/kinds'
 import { type KubeObject, nameOf, refOf, type Workload } from '@/lib/core/model/objects'
 import { findAppKind } from '@/lib/core/model/owner'
 import { consent, notice, type Plan, type Warning } from '@/lib/core/model/plan'
 import { Problem } from '@/lib/core/model/problem'
 import { listed } from '@/lib/core/model/words'
+import { isMadeFor, MADE_FOR, madeForValue } from './attachments'
 import { refuseClaimsInUse } from './claims-in-use'
 import { DEPLOY_ANNOTATION, type DeployNote, readDeployNote } from './deploy-annotation'
 
@@ -35,6 +47,15 @@ function findDeployedObjects(facts: Facts, root: KubeObject, mark: DeployNote): 
     const live = required(read, `${nameOf(made)} in ${namespace}`)
     return live.metadata.annotations?.[DEPLOY_ANNOTATION] === root.metadata.annotations?.[DEPLOY_ANNOTATION] ? live : []
   })
+}
+
+/** The Secret, files and volume that releases have made for a workload since its deploy. */
+function findAttached(facts: Facts, workload: KubeObject): KubeObject[] {
+  const { namespace } = refOf(workload)
+  const labelSelector = `${MADE_FOR}=${madeForValue(workload)}`
+  return [SECRET, CONFIG_MAP, VOLUME_CLAIM]
+    .flatMap((kind: Kind) => ifReadable(facts.list(kind, namespace, { labelSelector })) ?? [])
+    .filter((object) => isMadeFor(object, workload))
 }
 
 function isUnder(facts: Facts, object: KubeObject, owners: KubeObject[]): boolean {
@@ -115,7 +136,13 @@ export function planRemove(facts: Facts, named: KubeObject, deleteVolumes: boole
   }
   const mark = readDeployNote(root)!
   const { namespace } = refOf(root)
-  const members = findDeployedObjects(facts, root, mark)
+  if (mark.objects.some((made) => isKind(made, NAMESPACE))) {
+    const message = `${nameOf(root)} is part of a team’s namespace, not of an app. To delete that, undo the change that made it.`
+    throw new Problem(409, 'not-deployed', message, { field: 'target' })
+  }
+  const deployed = findDeployedObjects(facts, root, mark)
+  const attached = deployed.flatMap((object) => (isKind(object, ...WORKLOAD_KINDS) ? findAttached(facts, object) : []))
+  const members = [...attached.filter((object) => !deployed.some((other) => isSame(object, other))), ...deployed]
   const { own, doomed, unknown } = findVolumes(facts, root, members)
   const lost = [...doomed, ...(deleteVolumes ? own : [])]
   const operated = members.filter((object) => findAppKind(facts, object))

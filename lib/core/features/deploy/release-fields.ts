@@ -1,11 +1,19 @@
 import { z } from 'zod'
 import { HIDDEN } from '@/lib/core/model/redact'
+import { attachmentFields } from './attachments'
 import { containerFields } from './container-edits'
 
 /** The settings of the `configure` intent that make a new release of a workload. */
 export const releaseFields = {
   ...containerFields,
-  container: z.string().trim().toLowerCase().max(63).optional().describe('Needed where a pod has several.'),
+  ...attachmentFields,
+  container: z
+    .string()
+    .trim()
+    .toLowerCase()
+    .max(63)
+    .optional()
+    .describe('Needed where a pod has several, or for an init container.'),
   revision: z.int('A revision is a whole number.').min(1).optional().describe('Roll back to this revision.'),
 }
 
@@ -13,8 +21,10 @@ export type ReleaseSettings = z.infer<z.ZodObject<typeof releaseFields>>
 
 export const RELEASE_KEYS = Object.keys(releaseFields) as (keyof ReleaseSettings)[]
 
-export function hideEnv<Settings extends ReleaseSettings>(settings: Settings): Settings {
-  if (!settings.env) return settings
-  const hidden = Object.entries(settings.env).map(([name, value]) => [name, value === null ? null : HIDDEN])
-  return { ...settings, env: Object.fromEntries(hidden) }
+export function hideValues<Settings extends ReleaseSettings>(settings: Settings): Settings {
+  const maps = (['env', 'secrets', 'secretKeys', 'files'] as const).flatMap((key) => {
+    const hidden = Object.entries(settings[key] ?? {}).map(([name, value]) => [name, value === null ? null : HIDDEN])
+    return settings[key] ? [[key, Object.fromEntries(hidden)]] : []
+  })
+  return { ...settings, ...Object.fromEntries(maps) }
 }

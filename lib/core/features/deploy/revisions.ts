@@ -3,11 +3,14 @@ import { ROLLOUT_HASH } from '@/lib/core/features/rollouts/rollout'
 import { dequal } from 'dequal'
 import { isOwnedBy } from '@/lib/core/model/chain'
 import type { Facts, Read } from '@/lib/core/model/facts'
+import { RESTARTED_AT } from '@/lib/core/model/fields'
 import { DEPLOYMENT, isKind, type Kind, REPLICA_SET } from '@/lib/core/model/kinds'
 import type { KubeObject, PodTemplate, Workload } from '@/lib/core/model/objects'
 import type { Edits } from '@/lib/core/model/plan'
-import { isRecord, pointer, valueAt, withValues } from '@/lib/core/model/pointer'
+import { dotted, isRecord, pointer, valueAt, withValues } from '@/lib/core/model/pointer'
 import { formatSelector } from '@/lib/core/model/selector'
+import { compareVariables, envListPath } from '@/lib/core/model/variables'
+import { type Container, listContainers } from './container-edits'
 
 const CONTROLLER_REVISION: Kind = { group: 'apps', kind: 'ControllerRevision' }
 
@@ -56,7 +59,64 @@ function namesOf(list: unknown): unknown {
 export function editsTo(before: unknown, after: unknown, path: string): Edits {
   if (dequal(before, after)) return {}
   const alike = (isRecord(before) && isRecord(after)) || (namesOf(before) && dequal(namesOf(before), namesOf(after)))
-  if (!alike) return { [path]: after }
+  // A variable has a name, so it is never addressed by its place.
+  if (!alike || envListPath(path)) return { [path]: after }
   const keys = Object.keys({ ...(before as object), ...(after as object) }).map((key) => pointer(key))
   return Object.assign({}, ...keys.map((key) => editsTo(valueAt(before, key), valueAt(after, key), path + key)))
+}
+
+const PARTS: [RegExp, string][] = [
+  [new RegExp(`^${RESTARTED_AT.replace('/spec/template', '')}$`), 'restarted'],
+  [/secret-revisions$/, 'secret values'],
+  [/^\/spec\/volumes|^\/volumeMounts/, 'files or volumes'],
+  [/^\/spec\/imagePullSecrets/, 'pull secret'],
+]
+
+/** The name of what lies at a path, down to `depth` keys. */
+function namePart(path: string, depth: number): string {
+  return (
+    PARTS.find(([rule]) => rule.test(path))?.[1] ??
+    dotted(
+      path
+        .split('/')
+        .slice(0, depth + 1)
+        .join('/'),
+    )
+  )
+}
+
+function describeContainer(before: Container, after: Container): string[] {
+  const filled = ({ resources, ...rest }: Container): object => ({
+    ...rest,
+    resources: { requests: {}, limits: {}, ...resources },
+  })
+  return Object.entries(editsTo(filled(before), filled(after), '')).flatMap(([path, value]) => {
+    if (/^\/env(\/|$)/.test(path))
+      return compareVariables(before.env, after.env).map(({ name, change }) => `${name} ${change}`)
+    const [, side, resource] = /^\/resources\/(request|limit)s\/(.*)$/.exec(path) ?? []
+    if (side) return `${resource} ${side} ${valueAt(before, path) ?? 'none'} → ${value ?? 'none'}`
+    return path === '/image' ? 'image' : namePart(path, 1)
+  })
+}
+
+/** How a pod template differs from the one before it, in a few words each and with no value of a variable. */
+export function describeDifferences(before: PodTemplate, after: PodTemplate): string[] {
+  const [old, now] = [before, after].map(
+    (template) => new Map(listContainers(template).map(({ container }) => [container.name, container])),
+  )
+  const names = [...new Set([...old!.keys(), ...now!.keys()])]
+  const inside = names.flatMap((name) => {
+    const [was, is] = [old!.get(name), now!.get(name)]
+    if (!was || !is) return `container ${name} ${is ? 'added' : 'removed'}`
+    return describeContainer(was, is).map((words) => (names.length > 1 ? `${name}: ${words}` : words))
+  })
+  const rest = (template: PodTemplate): PodTemplate =>
+    withValues(template, {
+      '/spec/containers': undefined,
+      '/spec/initContainers': undefined,
+      '/metadata/annotations': { ...template.metadata?.annotations },
+    })
+  return [
+    ...new Set([...inside, ...Object.keys(editsTo(rest(before), rest(after), '')).map((path) => namePart(path, 2))]),
+  ]
 }

@@ -9,7 +9,7 @@ export const FORMATS = ['image', 'cpu', 'memory', 'hostname', 'path', 'password'
 
 /** One value of a template, in the part of JSON Schema that a form can be made from. An object is a map of text. */
 export interface Property {
-  type: 'string' | 'integer' | 'number' | 'boolean' | 'object'
+  type: 'string' | 'integer' | 'number' | 'boolean' | 'object' | 'array'
   title?: string
   description?: string
   default?: unknown
@@ -20,6 +20,11 @@ export interface Property {
   minimum?: number
   maximum?: number
   additionalProperties?: { type: 'string' }
+  items?: { type: 'string' }
+  /** The items are names: they are trimmed, and each counts once. */
+  uniqueItems?: boolean
+  /** What a map or a text holds, where `format` has no word for it. A plain map holds variables. */
+  'x-holds'?: 'secrets' | 'secret-keys' | 'files' | 'mount-path' | 'name'
   /** Fields with the same group share a heading. */
   'x-group'?: string
 }
@@ -44,13 +49,18 @@ export interface Listing {
   title: string
   description: string
   schema: ValuesSchema
+  /** Its `namespace` is the one to create, and it takes no `name`. */
+  makesNamespace?: boolean
 }
 
 export interface Template extends Listing {
   /** The kinds that it always makes. It is offered only where the cluster serves them all. */
   kinds: Kind[]
   /** The objects, in the order to create them. `order.values` have passed the schema. */
-  render(order: Order, facts: Facts): { objects: KubeObject[]; warnings?: Warning[]; expect?: Check[] }
+  render(
+    order: Order,
+    facts: Facts,
+  ): { objects: KubeObject[]; warnings?: Warning[]; effects?: string[]; expect?: Check[] }
 }
 
 export interface Catalogue {
@@ -82,15 +92,20 @@ export function operatorReports(object: KubeObject, status: object, blocker: Blo
 /** The templates whose kinds this cluster serves. */
 export function readCatalogue(facts: Facts): Catalogue {
   const { templates, faults } = facts.templates()
-  return { templates: templates.filter(({ kinds }) => kinds.every((kind) => facts.resource(kind))), faults }
+  return {
+    templates: [...new Map(templates.map((one) => [one.name, one])).values()].filter(({ kinds }) =>
+      kinds.every((kind) => facts.resource(kind)),
+    ),
+    faults,
+  }
 }
 
-export function toListing({ name, title, description, schema }: Template): Listing {
-  return { name, title, description, schema }
+export function toListing({ name, title, description, schema, makesNamespace }: Template): Listing {
+  return { name, title, description, schema, ...(makesNamespace && { makesNamespace }) }
 }
 
 export function findTemplate(facts: Facts, name: string): Template {
-  const template = facts.templates().templates.find((other) => other.name === name)
+  const template = facts.templates().templates.findLast((other) => other.name === name)
   const field = 'template'
   if (!template) {
     const choices = listed(

@@ -15,11 +15,11 @@ export const imageSchema = z
     'An image is a lower-case name with a tag or digest, such as registry.example.com/shop:1.2.0.',
   )
 
-function amountSchema(least: number, rule: string): z.ZodType<string, string | number> {
+export function amountSchema(least: number, rule: string): z.ZodType<string, string | number> {
   return z
     .union([z.string(), z.number()], rule)
     .transform((amount) => String(amount).trim())
-    .refine((amount) => amount.length < 30 && (parseQuantity(amount) ?? 0) >= least, rule)
+    .refine((amount) => amount.length < 30 && (parseQuantity(amount) ?? -1) >= least, rule)
 }
 
 export const cpuSchema = amountSchema(0.001, 'Give CPU in cores or thousandths, such as 0.5 or 500m.')
@@ -47,3 +47,44 @@ export function envSchema<Value extends z.ZodType>(value: Value): z.ZodRecord<z.
       'A variable’s name is letters, digits, underscores, dots and hyphens, and does not start with a digit.',
     )
 }
+
+const KEY_REF_RULE = 'Name a Secret and its key, such as database/password.'
+
+export const keyRefSchema = z
+  .string(KEY_REF_RULE)
+  .overwrite((text) => text.trim().replace(/^[^/]*/, (name) => name.toLowerCase()))
+  .regex(/^[a-z0-9][-.a-z0-9]{0,252}\/[-.\w]{1,253}$/, KEY_REF_RULE)
+
+const MOUNT_RULE = 'A path starts with /, such as /etc/app/app.conf, and has no colon and no empty, "." or ".." part.'
+
+function isMountPath(path: string): boolean {
+  return path.length <= 1024 && path === path.trim() && /^(\/(?!\.\.?(\/|$))[^/:\p{Cc}]+)+$/u.test(path)
+}
+
+export const mountPathSchema = z
+  .string(MOUNT_RULE)
+  .overwrite((path) => path.trim().replace(/\/$/, ''))
+  .refine(isMountPath, MOUNT_RULE)
+
+const MAX_FILES = 50
+
+export const fileTextSchema = z.string('A file’s content is text.').max(256 * 1024, 'A file is at most 256 KiB.')
+
+export function filesSchema<Text extends z.ZodType>(text: Text): z.ZodRecord<z.ZodString, Text> {
+  return z
+    .record(z.string(), text, 'Give the files as a map of paths to text.')
+    .refine((files) => Object.keys(files).length <= MAX_FILES, `Give at most ${MAX_FILES} files.`)
+    .refine((files) => Object.keys(files).every(isMountPath), MOUNT_RULE)
+}
+
+export const wordsSchema = z
+  .array(envValueSchema, 'Give a list, with one word in each item.')
+  .max(MAX_VARIABLES, `Give at most ${MAX_VARIABLES} words.`)
+
+export const namesSchema = z
+  .array(
+    z.string('Give each name as text.').trim().min(1, 'A name cannot be empty.').max(1024),
+    'Give a list of names.',
+  )
+  .max(100, 'Give at most 100 names.')
+  .overwrite((names) => [...new Set(names)])

@@ -1,8 +1,21 @@
 import { z } from 'zod'
 import { hostSchema, oneOf, urlPathSchema } from '@/lib/core/features/exposure/inputs'
 import { parseInput } from '@/lib/core/model/problem'
+import { nameSchema } from '@/lib/core/model/target'
 import type { Property, Values, ValuesSchema } from './template'
-import { cpuSchema, envSchema, envValueSchema, imageSchema, memorySchema } from './value-rules'
+import {
+  cpuSchema,
+  envSchema,
+  envValueSchema,
+  filesSchema,
+  fileTextSchema,
+  imageSchema,
+  keyRefSchema,
+  memorySchema,
+  mountPathSchema,
+  namesSchema,
+  wordsSchema,
+} from './value-rules'
 
 const BY_FORMAT = {
   image: imageSchema,
@@ -12,12 +25,24 @@ const BY_FORMAT = {
   path: urlPathSchema,
 }
 
+const BY_CONTENT = {
+  secrets: envSchema(envValueSchema),
+  'secret-keys': envSchema(keyRefSchema),
+  files: filesSchema(fileTextSchema),
+  'mount-path': mountPathSchema,
+  name: nameSchema,
+}
+
 function numberSchema({ type, minimum, maximum }: Property): z.ZodType {
   const bounds = [minimum !== undefined && ` from ${minimum}`, maximum !== undefined && ` up to ${maximum}`]
   const rule = `Give a ${type === 'integer' ? 'whole ' : ''}number${bounds.filter(Boolean).join('')}.`
-  return (type === 'integer' ? z.int(rule) : z.number(rule))
+  const number = (type === 'integer' ? z.int(rule) : z.number(rule))
     .min(minimum ?? -Infinity, rule)
     .max(maximum ?? Infinity, rule)
+  return z.preprocess(
+    (value) => (typeof value === 'string' && /^\s*\d+\s*$/.test(value) ? Number(value) : value),
+    number,
+  )
 }
 
 function textSchema({ enum: choices, format, pattern, maxLength = 4096 }: Property): z.ZodType {
@@ -29,6 +54,8 @@ function textSchema({ enum: choices, format, pattern, maxLength = 4096 }: Proper
 }
 
 export function ruleOf(property: Property): z.ZodType {
+  if (property['x-holds']) return BY_CONTENT[property['x-holds']]
+  if (property.type === 'array') return property.uniqueItems ? namesSchema : wordsSchema
   if (property.type === 'string') return textSchema(property)
   if (property.type === 'object') return envSchema(envValueSchema)
   return property.type === 'boolean' ? z.boolean('Give true or false.') : numberSchema(property)

@@ -10,7 +10,7 @@ const OWNERSHIP =
 const BOOKKEEPING = /^(kubectl\.kubernetes\.io\/|openshift\.io\/host\.generated$)/
 const CONVERTED = [CLASS_ANNOTATION, TERMINATION_ANNOTATION, DESTINATION_CA_ANNOTATION]
 const OPENSHIFT_ROUTER = /^(haproxy\.)?router\.openshift\.io\//
-const GUARD = /white-?list|allow-?list|deny-?list|source-range|inbound-cidrs|auth|middlewares/i
+export const GUARD = /white-?list|allow-?list|deny-?list|source-range|inbound-cidrs|auth|middlewares/i
 
 export function carriedLabels({ metadata }: KubeObject): Record<string, string> {
   return Object.fromEntries(Object.entries(metadata.labels ?? {}).filter(([key]) => !OWNERSHIP.test(key)))

@@ -45,7 +45,7 @@ export function keeperOf(facts: Facts, route: Route, planned: KubeObject[], know
   return keyPairSecret(blank, { key, certificate: certificate || '\n', ca })
 }
 
-function secretText(secret: Secret | undefined, key: string): string | undefined {
+export function secretText(secret: Secret | undefined, key: string): string | undefined {
   const encoded = secret?.data?.[key]
   return encoded ? Buffer.from(encoded, 'base64').toString() : undefined
 }

@@ -5,6 +5,8 @@ import { type Condition, type KubeObject, nameOf, type ObjectRef, refOf } from '
 import type { Step } from '@/lib/core/model/plan'
 import { dotted } from '@/lib/core/model/pointer'
 import { becomesRoutes, whySkipped } from './admission'
+import { listAnnotations } from './annotate'
+import { type CertificateStatus, findDnsRecords, judgeCertificates } from './certificate-status'
 import { KINDS, readTraffic, unserved } from './entry-points'
 import { ENTRY_KINDS, type EntryKind, type EntryOptions, OPTIONS_OF } from './inputs'
 import { isLeftBehind } from './managed-swap'
@@ -37,6 +39,10 @@ export interface EntryView {
   ref: ObjectRef
   rules: RuleView[]
   tls?: { termination: Tls['termination']; certificate: string }
+  certificates: CertificateStatus[]
+  /** What to put in DNS for its hosts. */
+  dns: ReturnType<typeof findDnsRecords>
+  annotations: Record<string, string>
   admission: Admission
   /** The operator's resource that no longer asks for it. */
   leftBehindBy?: string
@@ -161,6 +167,9 @@ export function entryView(facts: Facts, entry: KubeObject, generated: KubeObject
       termination: tls.termination,
       certificate: mixed ? 'the certificate named beside each host' : describeCertificate(tls, entry.kind),
     },
+    certificates: judgeCertificates(facts, entry, rules),
+    dns: rules.some(({ host }) => host) ? findDnsRecords(facts, entry) : [],
+    annotations: listAnnotations(entry),
     admission: generated.map(readAdmission).find(({ state }) => state === 'refused') ?? readAdmission(entry),
     leftBehindBy: managed && isLeftBehind(entry, managed) ? nameOf(managed.resource) : undefined,
     generated: generated.map(({ metadata }) => metadata.name),

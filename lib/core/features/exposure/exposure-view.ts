@@ -1,5 +1,5 @@
 import { readApp } from '@/lib/core/features/apps/app'
-import { type Control, planControl } from '@/lib/core/features/changes/control'
+import { type Control, explainDenial, planControl } from '@/lib/core/features/changes/control'
 import { isOwnedBy, readOwnerChain } from '@/lib/core/model/chain'
 import { type Facts, ifReadable } from '@/lib/core/model/facts'
 import { ENDPOINTS, kindOf, SERVICE } from '@/lib/core/model/kinds'
@@ -8,6 +8,7 @@ import { ask } from '@/lib/core/model/owner'
 import { isProblem } from '@/lib/core/model/problem'
 import type { Target } from '@/lib/core/model/target'
 import { allowedRanges } from './allow-list'
+import { annotate, listAnnotations } from './annotate'
 import { leadsTo, listEntryPoints, readTraffic, unseenKinds } from './entry-points'
 import { choicesFor, type EntryView, entryView, ruleView } from './entry-view'
 import { fromLists } from '@/lib/core/model/from-lists'
@@ -38,6 +39,9 @@ export interface ServiceView {
   pods?: { ready: number; notReady: number }
   types: Record<ServiceType, Control>
   allowList: Control
+  annotations: Record<string, string>
+  annotate: Control
+  removal: Control
   entries: EntryView[]
   /** False where an operator makes the one entry point, and has made it. */
   canAdd: boolean
@@ -95,6 +99,14 @@ function serviceView(facts: Facts, service: Service, entries: EntryView[]): Serv
     types: Object.fromEntries(SERVICE_TYPES.map((to) => [to, control(to)])) as ServiceView['types'],
     // Any list but the present one shows where a list is written.
     allowList: control('LoadBalancer', [...allowedRanges(service), '192.0.2.0/24']),
+    annotations: listAnnotations(service),
+    annotate: planControl(facts, () =>
+      annotate.plan({ type: 'annotate', target, annotations: { probe: 'on' } }, facts),
+    ),
+    removal: {
+      off: service.metadata.ownerReferences && 'Its owner would make it again.',
+      denied: explainDenial(facts, [{ verb: 'delete', object: service }]),
+    },
     entries,
     canAdd: !managed || (managed.current === 'None' && !entries.some(({ ref }) => ref.kind === 'HTTPRoute')),
     add: choicesFor(facts, service),

@@ -10,6 +10,7 @@ import { isProblem, Problem } from '@/lib/core/model/problem'
 import { readTarget, resolveResource, type Target } from '@/lib/core/model/target'
 import { listed } from '@/lib/core/model/words'
 import { ANNOTATIONS } from './annotations'
+import { warnOfCertificate } from './certificate-status'
 import { entryEdits } from './entry-edits'
 import {
   aKind,
@@ -97,6 +98,7 @@ function replace(facts: Facts, source: KubeObject, to: To, options: ScopedOption
     const warnings = [
       ...losses,
       ...absentSecret(facts, namespace, options.tlsSecret),
+      ...warnOfCertificate(facts, namespace, options.tlsSecret, traffic.rules),
       ...clashes(facts, namespace, traffic, [source]),
     ]
     return {
@@ -114,6 +116,7 @@ function replace(facts: Facts, source: KubeObject, to: To, options: ScopedOption
     warnings: [
       ...losses,
       ...absentSecret(facts, namespace, options.tlsSecret),
+      ...warnOfCertificate(facts, namespace, options.tlsSecret, traffic.rules),
       ...clashes(facts, namespace, traffic, [source, ...objects]),
     ],
   }
@@ -146,6 +149,7 @@ function add(facts: Facts, service: Service, to: EntryKind, given: EntryOptions)
       opens,
       ...losses,
       ...absentSecret(facts, namespace, options.tlsSecret),
+      ...warnOfCertificate(facts, namespace, options.tlsSecret, traffic.rules),
       ...clashes(facts, namespace, traffic, objects),
     ],
   }

@@ -9,7 +9,7 @@ import { listed } from '@/lib/core/model/words'
 import { isEntryPoint, readTraffic } from './entry-points'
 import { fixedType } from './service-edits'
 
-function serves({ spec }: Service, workload: Workload): boolean {
+export function serves({ spec }: Service, workload: Workload): boolean {
   const requirements = toRequirements({ matchLabels: spec?.selector })
   return requirements.length > 0 && selects(requirements, workload.spec?.template.metadata?.labels)
 }

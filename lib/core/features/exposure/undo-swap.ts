@@ -18,15 +18,15 @@ import { findGenerator } from './plan-entry-point'
 import { isSame, read, type SwapMemo, swapSteps } from './swap'
 import { addressOf, mergeWarnings } from './traffic'
 
-/** An entry point that the caller cannot see may use it too. */
-function mayBeUsed(facts: Facts, secret: KubeObject, going: KubeObject[]): boolean {
+/** An entry point that the caller cannot see may use it too. `edited` is one as this undo leaves it. */
+function mayBeUsed(facts: Facts, secret: KubeObject, going: KubeObject[], edited?: KubeObject): boolean {
   const { namespace, name } = refOf(secret)
   return (
     unseenKinds(facts, namespace).includes('Ingress') ||
     listEntryPoints(facts, namespace).some(
       (entry) =>
         !isAmong(entry, going) &&
-        readTraffic(facts, entry).rules.some(
+        readTraffic(facts, edited && isAmong(entry, [edited]) ? edited : entry).rules.some(
           ({ tls }) => !tls?.inline && [tls?.secret, tls?.destinationCa?.secret].includes(name),
         ),
     )
@@ -67,8 +67,9 @@ export function undoSwap(stored: unknown, facts: Facts): Plan {
   const entries = ours.filter(isEntryPoint)
   const returning = [...create.map(refOf), ...(memo.dismissed ? [memo.dismissed] : [])]
   const successors = findSuccessors(facts, memo, returning, patch?.object)
+  const edited = patch && withValues(patch.object, patch.edits)
   const secrets = ours.filter(
-    (object) => isKind(object, SECRET) && !mayBeUsed(facts, object, [...entries, ...successors]),
+    (object) => isKind(object, SECRET) && !mayBeUsed(facts, object, [...entries, ...successors], edited),
   )
   for (const entry of entries) {
     if (notKept([{ path: '/spec', after: memo.specs[entry.metadata.name] }], entry).length > 0)

@@ -7,6 +7,7 @@ import { type Check, joinRedirects, notice, type Redirect, type Warning } from '
 import { readScale } from '@/lib/core/model/scale-subresource'
 import { selects, toRequirements } from '@/lib/core/model/selector'
 import { counted, listed } from '@/lib/core/model/words'
+import { warnOfEmptyDirs } from './empty-dirs'
 import { QuotaLedger, type Room, type Unread } from './quota'
 
 type Budget = Model<V1PodDisruptionBudget>
@@ -153,5 +154,10 @@ function forecastDrains(facts: Facts, { workload, to }: CountChange, moves: Coun
 export function forecastCounts(facts: Facts, checks: Check[]): Required<Redirect> {
   const moves = expectedCountChanges(facts, checks)
   const shrinking = moves.filter(({ from, to }) => to > 0 && to < from)
-  return joinRedirects(forecastQuota(facts, checks), ...shrinking.map((move) => forecastDrains(facts, move, moves)))
+  const warnings = moves.flatMap(({ workload, from, to }) => (to < from ? warnOfEmptyDirs(workload) : []))
+  return joinRedirects(
+    forecastQuota(facts, checks),
+    { warnings },
+    ...shrinking.map((move) => forecastDrains(facts, move, moves)),
+  )
 }

@@ -5,6 +5,7 @@ import { nameOf, refOf, type Workload } from '@/lib/core/model/objects'
 import { ask } from '@/lib/core/model/owner'
 import { notice, type Redirect } from '@/lib/core/model/plan'
 import { listed } from '@/lib/core/model/words'
+import { warnOfEmptyDirs } from './empty-dirs'
 import { roomFor } from './quota'
 
 /** Why a new pod template does not reach every pod by itself. */
@@ -72,6 +73,7 @@ export function describeReplacement(facts: Facts, workload: Workload): Partial<R
   return {
     warnings: [
       ...(gap ? [notice('downtime', `${name} will have no ready pod for a moment.`)] : []),
+      ...warnOfEmptyDirs(workload),
       ...(full ? [notice('quota', `The quota has no room for a new pod of ${name}, so this may stall.`)] : []),
     ],
     effects: [`The pods of ${name} are replaced.`],

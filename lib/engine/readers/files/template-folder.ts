@@ -48,7 +48,10 @@ export function ownTemplates(folder = settings().templates): Catalogue {
   } catch (error) {
     return { templates: [], faults: [`The --templates folder: ${describeCause(error)}`] }
   }
-  const sources = new Map(TEMPLATES.map(({ name }) => [name, 'a built-in template']))
+  // A file named `team` may be older than the built-in one, and takes its place.
+  const sources = new Map(
+    TEMPLATES.filter(({ makesNamespace }) => !makesNamespace).map(({ name }) => [name, 'a built-in template']),
+  )
   for (const file of files.sort()) {
     const outcome = readTemplate(join(folder, file))
     if (typeof outcome === 'string') catalogue.faults.push(`${file}: ${outcome}`)

@@ -4,6 +4,7 @@ import type { KubeObject } from '@/lib/core/model/objects'
 import type { Caller } from '@/lib/engine/caller'
 import { can } from './access'
 import { discover, findResource, resourcePath } from './discovery'
+import { inspectCertificate } from './inspect-certificate'
 import { listAll } from './list-and-watch'
 import { httpStatusOf, request } from './request'
 
@@ -121,6 +122,7 @@ export async function readFacts<T>(
       list: (kind, namespace, selectors = {}) => read(kind, namespace, selectors),
       path: (path) => look({ type: 'path', path }, NOT_YET),
       can: (access) => look({ type: 'access', access }, true),
+      inspectCertificate,
     }
 
     let outcome: { value: T } | { error: unknown }
