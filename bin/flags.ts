@@ -25,6 +25,7 @@ function command(): Command {
     .option('--no-open', 'do not open a browser')
     .option('--config <FILE>', 'Git, Prometheus, notices and clusters (default: ~/.config/trimtab/config.yaml)')
     .option('--templates <DIR>', 'a folder of your own templates for the catalogue')
+    .option('--owners <DIR>', 'a folder of owner files, which describe your operators')
     .option('--log-level <LEVEL>', 'debug, info, warn, error or silent')
     .optionsGroup('Sandbox:')
     .option('--sandbox', 'start a local Kubernetes control plane with example apps')

@@ -42,6 +42,16 @@ readOnly: false
 # Templates for the catalogue, by file name. Each is the file's text, or the same as YAML.
 templates: {}
 
+# Owner files, which describe your operators, by file name. Each is the file's text, or the same as YAML.
+owners: {}
+
+# Operators' resources that Trimtab's own account may read and watch everywhere. Any other is read as each person.
+watch:
+  # Those of the built-in catalogue. Some, such as a Grafana, can hold passwords.
+  catalogue: false
+  # Others, as kubectl names them: widgets.example.com.
+  resources: []
+
 ingress:
   enabled: false
   className: ''

@@ -17,7 +17,9 @@ test('two pods run at the restricted level, and the cookie key outlives upgrades
 
   const templates = { 'first.yaml': 'title: "{{ text }}"\n', second: { title: 'Second' } }
   const entries = { ingress: { enabled: true, tlsSecret: 'tls' }, route: { enabled: true } }
-  await installChart(cluster, namespace, { publicUrl, oidc, templates, ...entries })
+  const owners = { widget: { format: 1 } }
+  const watch = { catalogue: true, resources: ['widgets.example.com'] }
+  await installChart(cluster, namespace, { publicUrl, oidc, templates, owners, watch, ...entries })
   const get = (apiVersion: string, kind: string, name = 'trimtab') => cluster.get({ apiVersion, kind, namespace, name })
   expect((await get('networking.k8s.io/v1', 'Ingress')).spec.rules[0].host).toBe('trimtab.example.com')
   expect((await get('route.openshift.io/v1', 'Route')).spec.host).toBe('trimtab.example.com')
@@ -30,7 +32,15 @@ test('two pods run at the restricted level, and the cookie key outlives upgrades
     TRIMTAB_COOKIE_KEY: key,
     TRIMTAB_OIDC_CLIENT_SECRET: oidc.clientSecret,
     TRIMTAB_TEMPLATES: '/etc/trimtab/templates',
+    TRIMTAB_OWNERS: '/etc/trimtab/owners',
   })
+  expect((await get('v1', 'ConfigMap', 'trimtab-owners')).data).toEqual({ 'widget.yaml': 'format: 1' })
+  const { rules } = await get('rbac.authorization.k8s.io/v1', 'ClusterRole', `trimtab-${namespace}`)
+  for (const [resource, group] of [
+    ['widgets', 'example.com'],
+    ['clusters', 'postgresql.cnpg.io'],
+  ])
+    expect(rules).toContainEqual({ apiGroups: [group], resources: [resource], verbs: ['get', 'list', 'watch'] })
 
   await helm(cluster, namespace, 'uninstall', 'trimtab')
   await installChart(cluster, namespace, {})

@@ -114,6 +114,12 @@ const amends =
     return now.state !== 'scheduled' || now.at !== at
   }
 
+/** What is saved here holds only for these replicas, and the next row of the table forgets it. */
+const teaches: Attempt = async (as) => {
+  const target = { kind: 'Mailer', namespace: 'mail', name: 'outbox' }
+  return !(await as.act('saveOwnerAction', target, '/spec/smtp/senders')).text.includes('"error"')
+}
+
 async function hears(events: AsyncIterable<unknown>, text: string, last: (event) => unknown) {
   for await (const event of events) {
     if (JSON.stringify(event).includes(text)) return true
@@ -140,6 +146,7 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   ],
   'GET /metrics': [SIGNED_IN, answers('/metrics')],
   'GET /api/v1/openapi.json': [SIGNED_IN, answers('/api/v1/openapi.json')],
+  'GET /api/v1/owners': [SIGNED_IN, answers('/api/v1/owners')],
   'GET /api/v1/templates': [SIGNED_IN, answers('/api/v1/templates')],
   'POST /api/v1/autoscalers/import': [SIGNED_IN, answers('/api/v1/autoscalers/import', autoscaler)],
   'POST /api/v1/autoscalers/export': [SIGNED_IN, answers('/api/v1/autoscalers/export', autoscaler)],
@@ -196,6 +203,12 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   'action applyAction': [EDITORS, scales((as, app) => as.act('applyAction', { intent: scale(app) }, {}))],
   'action requestAction': [READERS, requests((as, intent, reason) => as.act('requestAction', intent, reason))],
   'action closeRequestAction': [EDITORS, closes((as, id) => as.act('closeRequestAction', id, 'rejected'))],
+  'action saveOwnerAction': [ADMIN, teaches],
+  'action forgetOwnerAction': [
+    ADMIN,
+    async (as) =>
+      !(await as.act('forgetOwnerAction', { group: 'sandbox.trimtab.dev', kind: 'Mailer' })).text.includes('"error"'),
+  ],
   // These replicas were not started with --sandbox.
   'action turnDialAction': [
     [],
@@ -213,6 +226,7 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   'view autoscaling': [READERS, views('autoscaling')],
   'view exposure': [READERS, views('exposure')],
   'view settings': [READERS, views('settings')],
+  'view teaching': [READERS, views('teaching')],
   'view release': [READERS, views('release')],
   'view env': [READERS, views('env')],
   'view certificates': [READERS, views('certificates')],

@@ -8,6 +8,7 @@ import { startArgoRollouts } from './operators/argo-rollouts'
 import { startFlagger } from './operators/flagger'
 import { startAwxOperator } from './operators/awx'
 import { startKeda } from './operators/keda'
+import { startMailerOperator } from './operators/mailer'
 import { startNooBaaOperator } from './operators/noobaa'
 import { startStorageClusterOperator } from './operators/storage-cluster'
 import { startTowerOperator } from './operators/tower'
@@ -24,6 +25,7 @@ export async function startStandIns(world: World): Promise<void> {
   startNooBaaOperator(world)
   startStorageClusterOperator(world)
   startKeda(world)
+  startMailerOperator(world)
   startArgoRollouts(world)
   startFlagger(world)
 }

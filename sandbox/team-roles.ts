@@ -67,6 +67,7 @@ const OPERATOR_GROUPS = [
   'gateway.networking.k8s.io',
   'postgresql.cnpg.io',
   'monitoring.coreos.com',
+  'sandbox.trimtab.dev',
   'metrics.k8s.io',
 ]
 

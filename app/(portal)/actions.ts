@@ -6,12 +6,16 @@ import { type DialTurn, dialTurnSchema } from '@/lib/core/features/sandbox/dial-
 import { type Proposal, proposalSchema } from '@/lib/core/live/proposal'
 import type { Change } from '@/lib/core/model/change'
 import { consentFields } from '@/lib/core/model/intent'
+import type { Kind } from '@/lib/core/model/kinds'
 import { parseInput, type Result } from '@/lib/core/model/problem'
 import type { Consent, Review } from '@/lib/core/model/review'
+import { type Target, targetSchema } from '@/lib/core/model/target'
+import { fieldSchema } from '@/lib/core/owners/declared/teaching'
 import { type IntentInput, intentSchema } from '@/lib/core/registry'
 import type { Subject } from '@/lib/engine/engine'
 import { runAction } from '@/lib/server/api/action'
 import { engine } from '@/lib/server/engine'
+import { forgetOwnerFile, saveOwnerFile } from '@/lib/server/teach'
 import { turnDial } from '@/lib/server/turn-dial'
 
 function toSubject(proposal: z.output<typeof proposalSchema>): Subject {
@@ -63,6 +67,23 @@ export async function closeRequestAction(
   return runAction({ user, cluster }, schema, { id, state, note }, (caller, given) =>
     engine().closeRequest(caller, given.id, given.state, given.note),
   )
+}
+
+export async function saveOwnerAction(
+  user: string,
+  cluster: string,
+  target: Target,
+  field: string,
+): Promise<Result<null>> {
+  const schema = z.object({ target: targetSchema, field: fieldSchema })
+  return runAction({ user, cluster }, schema, { target, field }, (caller, given) =>
+    saveOwnerFile(caller, given.target, given.field).then(() => null),
+  )
+}
+
+export async function forgetOwnerAction(user: string, cluster: string, kind: Kind): Promise<Result<null>> {
+  const schema = z.object({ group: z.string().max(253), kind: z.string().max(63) })
+  return runAction({ user, cluster }, schema, kind, (caller, given) => forgetOwnerFile(caller, given).then(() => null))
 }
 
 export async function turnDialAction(user: string, cluster: string, turn: DialTurn): Promise<Result<null>> {

@@ -4,7 +4,15 @@ import { type PortalFacts, PortalProvider } from '@/lib/client/portal'
 import { settings } from '@/lib/engine/runtime/settings'
 import { clusterNames } from '@/lib/server/auth/caller'
 import { pageCaller } from '@/lib/server/auth/page-caller'
-import { applyAction, closeRequestAction, requestAction, reviewAction, turnDialAction } from './actions'
+import {
+  applyAction,
+  closeRequestAction,
+  forgetOwnerAction,
+  requestAction,
+  reviewAction,
+  saveOwnerAction,
+  turnDialAction,
+} from './actions'
 
 async function portalFacts(): Promise<PortalFacts> {
   const { user } = await pageCaller()
@@ -14,6 +22,8 @@ async function portalFacts(): Promise<PortalFacts> {
     apply: applyAction.bind(null, user),
     request: requestAction.bind(null, user),
     closeRequest: closeRequestAction.bind(null, user),
+    saveOwner: saveOwnerAction.bind(null, user),
+    forgetOwner: forgetOwnerAction.bind(null, user),
     turnDial: turnDialAction.bind(null, user),
   }
   return { user, clusters: clusterNames(), team, sandbox, readOnly, renderedAt: Date.now(), actions }

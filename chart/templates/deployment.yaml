@@ -11,6 +11,9 @@
 {{- if .Values.templates }}
 {{- $_ := set $env "TEMPLATES" "/etc/trimtab/templates" }}
 {{- end }}
+{{- if .Values.owners }}
+{{- $_ := set $env "OWNERS" "/etc/trimtab/owners" }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -107,6 +110,9 @@ spec:
               drop: [ALL]
           volumeMounts:
             - { name: tmp, mountPath: /tmp }
+            {{- if .Values.owners }}
+            - { name: owners, mountPath: /etc/trimtab/owners, readOnly: true }
+            {{- end }}
             {{- if .Values.templates }}
             - { name: templates, mountPath: /etc/trimtab/templates, readOnly: true }
             {{- end }}
@@ -116,6 +122,11 @@ spec:
       volumes:
         - name: tmp
           emptyDir: { sizeLimit: 64Mi }
+        {{- if .Values.owners }}
+        - name: owners
+          configMap:
+            name: {{ $name }}-owners
+        {{- end }}
         {{- if .Values.templates }}
         - name: templates
           configMap:

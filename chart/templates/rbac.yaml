@@ -2,6 +2,20 @@
 {{- $rules := .Files.Get "rbac.json" | fromJson }}
 {{- $name := include "trimtab.name" . }}
 {{- $clusterRules := concat $rules.watch $rules.identify }}
+{{- $watch := .Values.watch | default dict }}
+{{- $operators := $watch.resources | default list }}
+{{- if $watch.catalogue }}
+{{- $operators = concat $operators (.Files.Get "operators.json" | fromJsonArray) }}
+{{- end }}
+{{- range $operators }}
+{{- $resource := . | toString | trim | lower }}
+{{- if not (regexMatch "^[a-z0-9-]+(\\.[a-z0-9-]+){2,}$" $resource) }}
+{{- fail (printf "watch.resources: %q is no custom resource. Write its plural and group: widgets.example.com." $resource) }}
+{{- end }}
+{{- $parts := splitn "." 2 $resource }}
+{{- $rule := dict "why" "Apps that an operator runs." "apiGroups" (list $parts._1) "resources" (list $parts._0) "verbs" (list "get" "list" "watch") }}
+{{- $clusterRules = append $clusterRules $rule }}
+{{- end }}
 {{- if .Values.oidc.issuer }}
 {{- range $rules.impersonate }}
 {{- $clusterRules = append $clusterRules (set . "resourceNames" (get $.Values.impersonate (first .resources))) }}

@@ -7,6 +7,7 @@ import { ReleaseSection } from '@/components/deploy/release-section'
 import { Diagnosis } from '@/components/diagnosis/diagnosis'
 import { EventsSection } from '@/components/events/events-section'
 import { ExposureSection } from '@/components/exposure/exposure-section'
+import { TeachSection } from '@/components/owners/teach-section'
 import { LivePods } from '@/components/pods/live-pods'
 import { type Draft, ScalingSection } from '@/components/scaling/scaling-section'
 import { SettingsSection } from '@/components/settings/settings-section'
@@ -40,6 +41,7 @@ export function AppPage({ target }: { target: Target }): ReactNode {
         <AppHeader view={view} onIntent={(intent) => setDraft({ place: -1, intent })} />
         <Diagnosis app={root} />
         <ScalingSection view={view} draft={draft} onDraft={setDraft} />
+        <TeachSection target={root} />
       </div>
       <Section id="pods" title="Pods">
         <LivePods place={podPlace(root, ...components.map(({ workload }) => workload))} />

@@ -6,8 +6,10 @@ import type { ChangeRequest } from '@/lib/core/features/requests/request'
 import type { DialTurn } from '@/lib/core/features/sandbox/dial-turn'
 import type { Proposal } from '@/lib/core/live/proposal'
 import type { Change } from '@/lib/core/model/change'
+import type { Kind } from '@/lib/core/model/kinds'
 import type { Result } from '@/lib/core/model/problem'
 import type { Consent, Review } from '@/lib/core/model/review'
+import type { Target } from '@/lib/core/model/target'
 import type { IntentInput } from '@/lib/core/registry'
 import { claimTab } from './tab-user'
 
@@ -22,6 +24,8 @@ export interface Actions {
     state: 'rejected' | 'withdrawn',
     note?: string,
   ): Promise<Result<ChangeRequest>>
+  saveOwner(cluster: string, target: Target, field: string): Promise<Result<null>>
+  forgetOwner(cluster: string, kind: Kind): Promise<Result<null>>
   turnDial(cluster: string, turn: DialTurn): Promise<Result<null>>
 }
 

@@ -45,6 +45,8 @@ import { awxSettingFields, planAwxSettings } from '@/lib/core/owners/awx/configu
 import { settingsView } from '@/lib/core/owners/awx/settings-view'
 import { awxTemplate } from '@/lib/core/owners/awx/template'
 import { tower } from '@/lib/core/owners/awx/tower'
+import { CATALOGUE } from '@/lib/core/owners/declared/catalogue'
+import { teachingView, tryCount } from '@/lib/core/owners/declared/teaching'
 import { flux } from '@/lib/core/owners/flux'
 import { fluxSync } from '@/lib/core/owners/flux-sync'
 import { helm } from '@/lib/core/owners/helm'
@@ -54,7 +56,6 @@ import { keda } from '@/lib/core/owners/keda'
 import { noobaa } from '@/lib/core/owners/noobaa/noobaa'
 import { noobaaTemplate } from '@/lib/core/owners/noobaa/template'
 import { argoRollouts, flagger } from '@/lib/core/owners/progressive-delivery'
-import { scalable } from '@/lib/core/owners/scalable'
 import { terraform } from '@/lib/core/owners/terraform'
 
 /** In the order they are asked. */
@@ -65,7 +66,7 @@ export const OWNERS: readonly Owner[] = [
   tower,
   noobaa,
   ingress,
-  scalable,
+  ...CATALOGUE,
   argoRollouts,
   flagger,
   // Autoscalers: KEDA owns its HPA
@@ -82,7 +83,7 @@ export const OWNERS: readonly Owner[] = [
 
 export const TEMPLATES: Template[] = [webApp, worker, awxTemplate, noobaaTemplate, team]
 
-/** All that shared watches read. In team mode the portal's account needs get, list and watch on exactly these. */
+/** All that shared watches read. In team mode the portal's account needs get, list and watch on these, but for the kinds of owner files. */
 export function watchedKinds(owners = OWNERS): Kind[] {
   const apps = appKinds({ owners }).map(({ kind }) => kind)
   const network = [SERVICE, ENDPOINTS, INGRESS, ROUTE, HTTP_ROUTE]
@@ -100,6 +101,7 @@ const DEFINITIONS = {
   promote,
   abort,
   autoscale,
+  'try-count': tryCount,
   'delete-pod': deletePod,
   'service-type': serviceType,
   'entry-point': entryPoint,
@@ -183,6 +185,7 @@ export const VIEWS = {
   release: releaseView,
   env: envView,
   certificates: certificateChoices,
+  teaching: teachingView,
   catalogue: catalogueView,
   namespace: namespaceView,
   diagnosis: diagnosisView,

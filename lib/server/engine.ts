@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url'
 import { OWNERS, TEMPLATES } from '@/lib/core/registry'
 import { createEngine, type Engine, type EngineParts } from '@/lib/engine/engine'
 import { createNotifier } from '@/lib/engine/notifier'
+import { OwnerFiles } from '@/lib/engine/readers/files/owner-files'
 import { ownTemplates } from '@/lib/engine/readers/files/template-folder'
 import { clusters } from '@/lib/engine/readers/kube/clusters'
 import { contextCaller, portalCaller } from '@/lib/engine/readers/kube/context-caller'
@@ -11,7 +12,15 @@ import { config, type Config } from '@/lib/engine/runtime/config'
 import { settings } from '@/lib/engine/runtime/settings'
 import { singleton } from '@/lib/engine/runtime/singleton'
 import { seal, unseal } from '@/lib/engine/store/seal'
-import { openStore } from '@/lib/engine/store/store'
+import { openStore, recordsFolder } from '@/lib/engine/store/store'
+
+export function ownerFiles(): OwnerFiles {
+  const { owners, team } = settings()
+  return singleton(
+    `owners.${recordsFolder()}.${team}.${owners}`,
+    () => new OwnerFiles(OWNERS, openStore('owners'), owners),
+  )
+}
 
 /** The sandbox brings a repository of its own. */
 function sourceConfig(): Pick<Config, 'git' | 'charts'> {
@@ -24,12 +33,13 @@ function sourceConfig(): Pick<Config, 'git' | 'charts'> {
 /** The engine's parts, as the settings have them. */
 export function partsFromSettings(): EngineParts {
   const portal = portalCaller()
+  const files = ownerFiles()
   return {
     stores: { changes: openStore('changes'), requests: openStore('requests') },
     sealer: { seal, unseal },
     sources: { config: sourceConfig, origin: () => settings().publicUrl ?? `http://localhost:${settings().port}` },
     known: () => ({
-      owners: OWNERS,
+      owners: files.owners(),
       templates() {
         const { templates, faults } = ownTemplates()
         return { templates: [...TEMPLATES, ...templates], faults }

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises'
 import { parseAllDocuments } from 'yaml'
 import { findCondition, type KubeObject } from '@/lib/core/model/objects'
 import { errorMessage, Problem } from '@/lib/core/model/problem'
+import { MAILER_CRD } from '@/sandbox/operators/mailer'
 import { until } from '@/sandbox/until'
 import type { World } from '@/sandbox/world'
 import { ANSIBLE_CRDS } from './ansible'
@@ -13,7 +14,15 @@ import { STORAGE_CRDS } from './storage'
 /** Installs the sandbox's CRDs. One of the same name in `files` takes its place. */
 export async function installCrds({ api, signal }: World, files: string[]): Promise<void> {
   const given = (await Promise.all(files.map(readCrds))).flat()
-  const all = [...ANSIBLE_CRDS, ...STORAGE_CRDS, ...ROUTING_CRDS, ...SCALING_CRDS, ...DELIVERY_CRDS, ...given]
+  const all = [
+    ...ANSIBLE_CRDS,
+    ...STORAGE_CRDS,
+    ...ROUTING_CRDS,
+    ...SCALING_CRDS,
+    ...DELIVERY_CRDS,
+    MAILER_CRD,
+    ...given,
+  ]
   const crds = [...new Map(all.map((crd) => [crd.metadata.name, crd])).values()]
   await Promise.all(crds.map((crd) => api.create(crd)))
   for (const crd of crds) {

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto'
 import type { Manifest } from '@/sandbox/kube/api'
 import { AWX, NOOBAA, TOWER } from '@/sandbox/kube/types'
 import { CURRENT_AWX_OPERATOR } from '@/sandbox/operators/awx-install'
+import { MAILER } from '@/sandbox/operators/mailer'
 import { container, deployment } from '@/sandbox/operators/workloads'
 
 /** Apps that an operator runs. */
@@ -20,6 +21,7 @@ export function operated(): Manifest[] {
     ...awx('awx-legacy', '2.0.0', {}),
     { ...TOWER, metadata: { namespace: 'tower', name: 'tower' }, spec: tower },
     { ...NOOBAA, metadata: { namespace: 'storage', name: 'noobaa' }, spec: {} },
+    { ...MAILER, metadata: { namespace: 'mail', name: 'outbox' }, spec: {} },
   ]
 }
 

@@ -94,7 +94,7 @@ describe.concurrent('operators with /scale', () => {
     })
   })
 
-  it('never re-shards a Prometheus: its StatefulSet has an unknown owner', async () => {
+  it('never re-shards a Prometheus, and does not take any StatefulSet of it for its replicas', async () => {
     const prometheus = await cluster.create(
       manifest({ apiVersion: 'monitoring.coreos.com/v1', kind: 'Prometheus' }, ns, 'mon', { spec: {} }),
     )
@@ -103,7 +103,8 @@ describe.concurrent('operators with /scale', () => {
       steps: [{ object: targetOf(child) }],
       warnings: [{ code: 'unknown-owner', needsConsent: true }],
     })
-    await expect(portal.review(scale(prometheus, 2))).rejects.toMatchObject({ code: 'not-scalable' })
+    const { steps } = await portal.review(scale(prometheus, 2))
+    expect(steps).toMatchObject([{ object: targetOf(prometheus), fields: [{ path: '/spec/replicas', after: 2 }] }])
   })
 })
 

@@ -166,7 +166,16 @@ export class Reconciler {
       return journal.record.delivery ? caller : task.maker
     }
     const loop = new Loop(() => this.run(task), this.parts.clock)
-    const task: Task = { journal, loop, tried: new Map(), reads: new WatchedReads(watcher, () => loop.wake()) }
+    const task: Task = {
+      journal,
+      loop,
+      tried: new Map(),
+      reads: new WatchedReads(
+        watcher,
+        () => loop.wake(),
+        () => task.maker,
+      ),
+    }
     this.tasks.set(journal.record.id, task)
     return task
   }

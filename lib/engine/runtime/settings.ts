@@ -37,6 +37,7 @@ const settingsSchema = z.object({
     .pipe(z.enum(['debug', 'info', 'warn', 'error', 'silent']))
     .optional(),
   templates: path.optional(),
+  owners: path.optional(),
   config: path.optional(),
   storeNamespace: namespaceSchema.optional(),
   publicUrl: webUrl

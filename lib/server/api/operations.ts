@@ -3,10 +3,11 @@ import * as changes from './changes'
 import * as historyExport from './history-export'
 import * as live from './live'
 import type { Operation } from './operation'
+import * as owners from './owners'
 import * as requests from './requests'
 import * as templates from './templates'
 
-const MODULES = [live, changes, historyExport, requests, templates, autoscalers]
+const MODULES = [live, changes, historyExport, requests, templates, owners, autoscalers]
 
 /** Every public route, for the OpenAPI document. */
 export const OPERATIONS = MODULES.flatMap(Object.values).filter((value): value is Operation => 'handle' in value)

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest'
 import rbac from '@/chart/rbac.json'
-import { watchedKinds } from '@/lib/core/registry'
+import { OWNERS, watchedKinds } from '@/lib/core/registry'
 import { type Caller, watcherFor } from '@/lib/engine/caller'
 import { portalCaller } from '@/lib/engine/readers/kube/context-caller'
 import { discover, findResource } from '@/lib/engine/readers/kube/discovery'
@@ -57,7 +57,9 @@ async function whoIs(caller: Caller) {
 test('the chart lets the portal watch exactly the watched kinds, and read no Secret', async () => {
   const portal = portalCaller()!
   const { resources } = await discover(portal)
-  const wanted = watchedKinds().map((kind) => `${findResource(resources, kind)?.plural}.${kind.group}`)
+  const wanted = watchedKinds(OWNERS.filter(({ declaration }) => !declaration)).map(
+    (kind) => `${findResource(resources, kind)?.plural}.${kind.group}`,
+  )
   const granted = rbac.watch.flatMap((rule) => rule.resources.map((plural) => `${plural}.${rule.apiGroups}`))
   expect(granted.sort()).toEqual([...new Set(wanted)].sort())
   for (const path of [`/api/v1/namespaces/${namespace}/secrets`, '/api/v1/namespaces/default/configmaps']) {

@@ -69,6 +69,8 @@ export function appIn(facts: Facts, chain: Chain): App {
     name: kind.nameComponent(owned.metadata.name, name),
     workload: owned,
   }))
+  const own = ask(facts, (owner: AppRules) => owner.podComponent?.(facts, resource))
+  if (own && !components.some((component) => component.name === own.name)) components.push(own)
   const unreadKinds = WORKLOAD_KINDS.filter((one) => isUnknown(facts.list(one, namespace))).map((one) => `${one.kind}s`)
   return { root: resource, components: sortComponents(components, kind), unreadKinds }
 }

@@ -1,7 +1,7 @@
 import { type Component, readApp } from '@/lib/core/features/apps/app'
 import { portable } from '@/lib/core/features/autoscaling/formats/checked'
 import { type Control, planControl } from '@/lib/core/features/changes/control'
-import { findHpas } from '@/lib/core/features/scaling/bounds'
+import { findHpas, findScaledResource } from '@/lib/core/features/scaling/bounds'
 import { isScalableWorkload } from '@/lib/core/features/scaling/own-count'
 import { readOwnerChain } from '@/lib/core/model/chain'
 import { type Facts, ifReadable } from '@/lib/core/model/facts'
@@ -115,7 +115,9 @@ function toAutoscalerView(
 }
 
 export function autoscalingView(facts: Facts, target: Target): AutoscalingView {
-  const components = readApp(facts, target).components.filter(({ workload }) => isScalableWorkload(workload))
+  const components = readApp(facts, target).components.filter(
+    ({ workload }) => isScalableWorkload(workload) || findScaledResource(facts, workload),
+  )
   const autoscalers = components.flatMap((component) => {
     const hpas = ifReadable(findHpas(facts, component.workload)) ?? []
     return (hpas.length > 0 ? hpas : [undefined]).map((hpa) => toAutoscalerView(facts, component, hpa, hpas.length > 1))

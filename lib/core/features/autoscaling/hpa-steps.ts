@@ -1,4 +1,5 @@
 import { exportAutoscaler } from '@/lib/core/features/autoscaling/formats/export'
+import { findScaledResource } from '@/lib/core/features/scaling/bounds'
 import { type Facts, ifReadable } from '@/lib/core/model/facts'
 import { HPA } from '@/lib/core/model/kinds'
 import { type Hpa, type KubeObject, nameOf, refOf, type Workload } from '@/lib/core/model/objects'
@@ -23,7 +24,7 @@ export function patchHpa(hpa: Hpa, spec: Spec): PatchStep {
 
 /** Named after the workload, unless another workload's HPA has that name. */
 export function newHpa(facts: Facts, workload: Workload, spec: Spec): Autoscaler {
-  const { apiVersion, kind, namespace, name } = refOf(workload)
+  const { apiVersion, kind, namespace, name } = refOf(findScaledResource(facts, workload) ?? workload)
   const served = facts.resource(HPA)?.apiVersion
   if (served !== 'autoscaling/v2' && served !== 'autoscaling/v2beta2') {
     throw new Problem(409, 'not-served', 'This cluster serves neither autoscaling/v2 nor autoscaling/v2beta2.')

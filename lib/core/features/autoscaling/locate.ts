@@ -1,10 +1,10 @@
 import { appIn, findWorkload, readServingChain } from '@/lib/core/features/apps/app'
-import { findHpas } from '@/lib/core/features/scaling/bounds'
+import { findHpas, findScaledResource } from '@/lib/core/features/scaling/bounds'
 import { isScalableWorkload } from '@/lib/core/features/scaling/own-count'
 import { readOwnerChain } from '@/lib/core/model/chain'
 import { type Facts, ifReadable, required } from '@/lib/core/model/facts'
 import { HPA, isKind, kindOf } from '@/lib/core/model/kinds'
-import { type Hpa, type KubeObject, nameOf, type Workload } from '@/lib/core/model/objects'
+import { type Hpa, type KubeObject, nameOf, refOf, type Workload } from '@/lib/core/model/objects'
 import { ask } from '@/lib/core/model/owner'
 import { Problem } from '@/lib/core/model/problem'
 import { readTarget, type Target } from '@/lib/core/model/target'
@@ -40,6 +40,23 @@ function nameComponent(facts: Facts, object: KubeObject, named?: string): { name
   throw new Problem(400, 'bad-component', message, { field: 'component' })
 }
 
+/** An operator's resource with `/scale`, or the pods that it makes itself, stand for the component behind that count. */
+function locateBehindScale(
+  facts: Facts,
+  object: KubeObject,
+  named?: string,
+): { component: string; workload: Workload } | undefined {
+  const chain = readOwnerChain(facts, object)
+  if (findWorkload(chain)) return undefined
+  const { root, components } = appIn(facts, chain)
+  const found = components.find(({ name, workload }) => (named ?? name) === name && findScaledResource(facts, workload))
+  if (!found) return undefined
+  const summed = isScalableWorkload(found.workload)
+    ? undefined
+    : ask(facts, (owner) => owner.podSet?.(facts, refOf(root)))
+  return { component: found.name, workload: summed ?? found.workload }
+}
+
 function soleHpa(facts: Facts, workload: Workload): Hpa | undefined {
   const hpas = required(findHpas(facts, workload), `the autoscalers in ${workload.metadata.namespace}`)
   if (hpas.length <= 1) return hpas[0]
@@ -54,6 +71,14 @@ export function locate(facts: Facts, target: Target, named?: string): Located {
   const aim = findScaleTarget(facts, object)
   const hpa = isKind(object, HPA) ? (object as Hpa) : undefined
   if (hpa && !aim) return { facts, hpa }
+  const scaled = locateBehindScale(facts, aim ?? object, named)
+  if (scaled)
+    return {
+      facts,
+      chain: readOwnerChain(facts, scaled.workload),
+      ...scaled,
+      hpa: hpa ?? soleHpa(facts, scaled.workload),
+    }
   const other = aim && !isScalableWorkload(aim) && { name: aim.metadata.name, workload: aim }
   const { name: component, workload } = other || nameComponent(facts, aim ?? object, named)
   if (!aim && !isScalableWorkload(workload)) {

@@ -12,6 +12,8 @@ export interface AutoscaleQuestion {
   component: string
   /** The HPA that targets the workload, if one does. */
   hpa?: Hpa
+  /** For a hand-over: the fewest pods that the new policy allows. */
+  least?: number
 }
 
 /** An owner that makes the workload's HPA itself, from fields of its own. */

@@ -136,7 +136,7 @@ export function planAutoscale(located: Located, spec: Spec | null): Plan {
   const described = keeper && (keeper.fixed.metrics || !spec.metrics) ? describeBounds(spec) : describeSpec(spec)
   // The autoscaler comes first, so that the count is never without an owner.
   const parts = [keeper ? throughKeeper(keeper, spec) : writeHpa(located, spec)]
-  const handed = question ? handOver(question) : {}
+  const handed = question ? handOver({ ...question, least: spec.minReplicas }) : {}
   if (question) {
     parts.push(handed, { warnings: mistakes(question, spec, keeper) })
     if (!keeper?.idle) parts.push(consequences(question.workload, spec, before))

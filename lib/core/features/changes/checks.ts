@@ -17,6 +17,7 @@ import { type Facts, ifReadable, isUnknown, type Read } from '@/lib/core/model/f
 import { holds } from '@/lib/core/model/kept'
 import { EVENT, isKind, kindOf, STATEFUL_SET } from '@/lib/core/model/kinds'
 import { type KubeObject, nameOf, type ObjectRef, type Workload } from '@/lib/core/model/objects'
+import { ask } from '@/lib/core/model/owner'
 import type { Blocker, Check, RolloutCheck } from '@/lib/core/model/plan'
 import { valueAt } from '@/lib/core/model/pointer'
 import { readScale } from '@/lib/core/model/scale-subresource'
@@ -112,8 +113,9 @@ function judgeRollout(facts: Facts, check: RolloutCheck, since: number): Verdict
   const found = read(facts, check.object)
   const isWorkload =
     (kindOf(check.object).group === 'apps' || isKind(check.object, ROLLOUT)) && found.gap !== 'forbidden'
-  const workload = isWorkload && !found.gap ? withTemplate(facts, found.value as Workload) : undefined
-  const scale = isWorkload ? undefined : readScale(facts, check.object)
+  const summed = ask(facts, (owner) => owner.podSet?.(facts, check.object, replicas === undefined))
+  const workload = isWorkload && !found.gap ? withTemplate(facts, found.value as Workload) : summed
+  const scale = isWorkload || summed ? undefined : readScale(facts, check.object)
   const name = nameOf(check.object)
   if (found.gap && !isUnknown(found)) return waiting(`Waiting for ${name} to be made.`)
   // A Scale tells how many pods there are, and nothing of what they run.

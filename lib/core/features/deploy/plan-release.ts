@@ -104,6 +104,8 @@ export function planRelease(facts: Facts, chain: Chain, settings: ReleaseSetting
       { field: 'settings.revision' },
     )
   }
+  const operated = ask(facts, (owner: ReleaseRules) => owner.release?.(facts, chain, settings))
+  if (operated) return operated
   const workload = workloadIn(facts, chain, `settings.${given[0]}`)
   const delivery = ask(facts, (owner: ReleaseRules) => owner.deliver?.(facts, workload))
   const { holder = workload, history = workload } = delivery ?? {}

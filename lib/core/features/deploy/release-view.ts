@@ -4,7 +4,7 @@ import { type Control, planControl } from '@/lib/core/features/changes/control'
 import { readOwnerChain } from '@/lib/core/model/chain'
 import { type Facts, ifReadable, isUnknown } from '@/lib/core/model/facts'
 import { CONFIG_MAP, VOLUME_CLAIM } from '@/lib/core/model/kinds'
-import { type ObjectRef, refOf, type Wire, type Workload } from '@/lib/core/model/objects'
+import { type KubeObject, type ObjectRef, refOf, type Wire, type Workload } from '@/lib/core/model/objects'
 import { ask } from '@/lib/core/model/owner'
 import { isProblem } from '@/lib/core/model/problem'
 import type { Target } from '@/lib/core/model/target'
@@ -39,6 +39,13 @@ export interface ContainerView {
   volumeSize?: string
 }
 
+export interface OperatedView {
+  name: string
+  /** Only the settings that it takes. */
+  values: Record<string, string>
+  change: Control
+}
+
 export interface ReleaseView {
   root: ObjectRef
   /** The template, if the app was deployed with Trimtab. Only then can it be removed. */
@@ -47,6 +54,8 @@ export interface ReleaseView {
   /** None where an operator sets them. */
   containers: ContainerView[]
   change?: Control
+  /** The components whose release goes to their operator's resource. */
+  operated: OperatedView[]
   revisionsUnknown?: boolean
   /** Newest first. */
   revisions: { revision: number; createdAt?: string; images: string[]; differences: string[] }[]
@@ -95,6 +104,27 @@ function findReleased(facts: Facts, { root, components }: ReturnType<typeof read
   }
 }
 
+function listOperated(facts: Facts, root: KubeObject): OperatedView[] {
+  return (ask(facts, (owner) => owner.containers?.(facts, root)) ?? []).map(({ name, image, resources, settable }) => {
+    const { requests, limits } = resources ?? {}
+    const all = {
+      image,
+      cpu: requests?.cpu,
+      cpuLimit: limits?.cpu,
+      memory: requests?.memory,
+      memoryLimit: limits?.memory,
+    }
+    const values = Object.entries(all).flatMap(([key, value]) =>
+      settable.includes(key) ? [[key, String(value ?? '')]] : [],
+    )
+    const trial = settable.includes('image') ? { image: `${image}-next` } : { cpu: '1m' }
+    const change = planControl(facts, () =>
+      planRelease(facts, readOwnerChain(facts, root), { container: name, ...trial }),
+    )
+    return { name, values: Object.fromEntries(values), change }
+  })
+}
+
 function listEmptyDirs(workloads: Workload[]): string[] {
   const paths = workloads.flatMap(({ spec }) =>
     listContainers(spec?.template)
@@ -125,6 +155,7 @@ export function releaseView(facts: Facts, target: Target): ReleaseView {
         ? undefined
         : planControl(facts, () => remove.plan({ type: 'remove', target: ref }, facts)),
     containers,
+    operated: listOperated(facts, root),
     change:
       first &&
       planControl(facts, () =>

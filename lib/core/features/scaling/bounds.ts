@@ -1,7 +1,7 @@
 import type { Facts, Read } from '@/lib/core/model/facts'
 import { HPA } from '@/lib/core/model/kinds'
 import { type Hpa, type KubeObject, nameOf } from '@/lib/core/model/objects'
-import { claimsOn } from '@/lib/core/model/owner'
+import { ask, claimsOn } from '@/lib/core/model/owner'
 import { type Edits, joinRedirects, type Redirect } from '@/lib/core/model/plan'
 import { Problem } from '@/lib/core/model/problem'
 import { countStep, currentCount, expectCount } from './own-count'
@@ -52,10 +52,17 @@ export function scaleBounds(question: ScaleQuestion, scaled: Scaled, bounds: Bou
   })
 }
 
+export function findScaledResource(facts: Facts, workload: KubeObject): KubeObject | undefined {
+  return ask(facts, (owner) => owner.scaledThrough?.(facts, workload))
+}
+
 /** Nothing on a workload points at its HPAs, so they are found by their targets. */
-export function findHpas(facts: Facts, { kind, metadata }: KubeObject): Read<Hpa[]> {
-  const read = facts.list(HPA, metadata.namespace ?? '')
+export function findHpas(facts: Facts, object: KubeObject): Read<Hpa[]> {
+  const read = facts.list(HPA, object.metadata.namespace ?? '')
+  const targets = [object, findScaledResource(facts, object) ?? object]
   const aims = ({ spec }: Hpa): boolean =>
-    spec?.scaleTargetRef.kind === kind && spec.scaleTargetRef.name === metadata.name
+    targets.some(
+      ({ kind, metadata }) => spec?.scaleTargetRef.kind === kind && spec.scaleTargetRef.name === metadata.name,
+    )
   return read.gap ? read : { value: read.value.filter(aims) }
 }

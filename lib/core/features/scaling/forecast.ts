@@ -3,6 +3,7 @@ import type { V1PodDisruptionBudget } from '@kubernetes/client-node'
 import { type Facts, ifReadable, isUnknown } from '@/lib/core/model/facts'
 import { type Kind, kindOf } from '@/lib/core/model/kinds'
 import { type Model, nameOf, type Workload } from '@/lib/core/model/objects'
+import { ask } from '@/lib/core/model/owner'
 import { type Check, joinRedirects, notice, type Redirect, type Warning } from '@/lib/core/model/plan'
 import { readScale } from '@/lib/core/model/scale-subresource'
 import { selects, toRequirements } from '@/lib/core/model/selector'
@@ -28,7 +29,9 @@ export function expectedCountChanges(facts: Facts, checks: Check[]): CountChange
     if (check.type !== 'rollout' || check.replicas === undefined) return []
     const { object, replicas } = check
     const read = facts.get<Workload>(kindOf(object), object.namespace, object.name)
-    const whole = ifReadable(read)
+    const summed = ask(facts, (owner) => owner.podSet?.(facts, object))
+    // With no pod to go by, what a new one will ask for is unknown.
+    const whole = summed?.status?.replicas ? summed : ifReadable(read)
     const plain = read.gap === 'missing' || whole?.spec?.replicas !== undefined
     const workload = plain ? whole : (readScale(facts, object) as Workload | undefined)
     const from = workload?.spec?.replicas

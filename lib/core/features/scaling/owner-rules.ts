@@ -43,6 +43,8 @@ export interface ScalingRules {
   scaleUnder?(question: ScaleQuestion, scaled: Scaled): Redirect | undefined
   /** For undo: where a component's count ends with the operator's resource as it is. `wish` is the count it once had. */
   settle?(question: ScaleQuestion): Partial<Redirect> | undefined
+  /** The operator's resource whose `/scale` stands for this workload's count. Autoscalers aim at that. */
+  scaledThrough?(facts: Facts, workload: KubeObject): KubeObject | undefined
   band?(facts: Facts, object: KubeObject): Band | undefined
   /** An answer for the component `all` gives the app an "All replicas" slider. */
   count?(question: Pick<ScaleQuestion, 'facts' | 'chain' | 'component'>): CountNote | undefined

@@ -14,10 +14,15 @@ type Parsed = { stamp: string; outcome: Template | string }
 const parsed = singleton('templates', () => new Map<string, Parsed>())
 
 /** The system's own message has the whole path, which is not for every user to see. */
-function describeCause(error: unknown): string {
+export function describeCause(error: unknown): string {
   return isProblem(error)
     ? error.message
     : `It cannot be read (${(error as NodeJS.ErrnoException).code ?? String(error)}).`
+}
+
+/** A mounted ConfigMap keeps its versions in folders that start with a dot. */
+export function isDataFile(name: string): boolean {
+  return /^[^.].*\.(ya?ml|json)$/i.test(name)
 }
 
 /** A template, or why the file is none. A file is parsed again only once it has changed. */
@@ -43,8 +48,7 @@ export function ownTemplates(folder = settings().templates): Catalogue {
   if (!folder) return catalogue
   let files: string[]
   try {
-    // A mounted ConfigMap keeps its versions in folders that start with a dot.
-    files = readdirSync(folder).filter((file) => /^[^.].*\.(ya?ml|json)$/i.test(file))
+    files = readdirSync(folder).filter(isDataFile)
   } catch (error) {
     return { templates: [], faults: [`The --templates folder: ${describeCause(error)}`] }
   }

@@ -16,6 +16,7 @@ const FRESH_MS = 30_000
 /** After a long rest, a new answer is worth a short wait. */
 const OLD_MS = 120_000
 const WAIT_MS = 500
+const RETRY_MS = 2000
 
 /** Before 1.23 the server prefers autoscaling/v1, which knows only CPU. */
 const BETTER_THAN_PREFERRED = ['autoscaling/v2', 'autoscaling/v2beta2']
@@ -48,6 +49,12 @@ async function load(caller: Caller, before?: Discovery): Promise<Discovery> {
   return { minor: Number(version.split('.')[1]), version, resources: [...byKind.values()] }
 }
 
+function renew(caller: Caller, entry: Entry): Promise<Discovery> {
+  return (entry.loading ??= load(caller.watcher ?? caller, entry.known)
+    .then((found) => Object.assign(entry, { known: found, at: Date.now() }).known)
+    .finally(() => (entry.loading = undefined)))
+}
+
 /** What the caller's cluster serves: every kind once, in its best version. */
 export async function discover(caller: Caller): Promise<Discovery> {
   const { key } = caller.connection()
@@ -57,12 +64,18 @@ export async function discover(caller: Caller): Promise<Discovery> {
   const age = Date.now() - entry.at
   if (known && age < FRESH_MS) return known
   const underWay = entry.loading !== undefined
-  entry.loading ??= load(caller.watcher ?? caller, known)
-    .then((found) => Object.assign(entry, { known: found, at: Date.now() }).known)
-    .finally(() => (entry.loading = undefined))
-  if (!known) return entry.loading
-  const renewed = entry.loading.catch(() => known)
+  const loading = renew(caller, entry)
+  if (!known) return loading
+  const renewed = loading.catch(() => known)
   return age < OLD_MS || underWay ? known : Promise.race([renewed, sleep(WAIT_MS, known)])
+}
+
+/** For a kind that was asked for and is not known, as its CRD may be new. Resolves to whether more kinds are served. */
+export async function rediscover(caller: Caller, before: Discovery): Promise<boolean> {
+  const entry = entries.get(caller.connection().key)
+  if (!entry) return false
+  if (Date.now() - entry.at > RETRY_MS) await renew(caller, entry).catch(() => {})
+  return entry.known?.resources.some((resource) => !findResource(before.resources, resource)) ?? false
 }
 
 export function findResource(resources: readonly Resource[], { group, kind }: Kind): Resource | undefined {

@@ -1,9 +1,10 @@
 import type { Facts, Read, Selectors } from '@/lib/core/model/facts'
-import type { Access, Kind, Resource } from '@/lib/core/model/kinds'
+import { type Access, type Kind, kindOf, type Resource } from '@/lib/core/model/kinds'
 import type { KubeObject } from '@/lib/core/model/objects'
+import { isProblem } from '@/lib/core/model/problem'
 import type { Caller } from '@/lib/engine/caller'
 import { can } from './access'
-import { discover, findResource, resourcePath } from './discovery'
+import { discover, findResource, rediscover, resourcePath } from './discovery'
 import { inspectCertificate } from './inspect-certificate'
 import { listAll } from './list-and-watch'
 import { httpStatusOf, request } from './request'
@@ -77,6 +78,15 @@ export interface ReadOptions {
   ifForbidden?(request: FactRequest): Caller | undefined
 }
 
+/** An object that names an owner of a kind that is not served tells of a CRD newer than discovery. */
+function hasUnknownOwner(cache: FactCache, resources: readonly Resource[]): boolean {
+  return [...cache.values()].some(({ answer }) =>
+    (answer as { value?: Partial<KubeObject> }).value?.metadata?.ownerReferences?.some(
+      (owner) => !findResource(resources, kindOf(owner)),
+    ),
+  )
+}
+
 /** Runs a pure function on the cluster as the caller sees it, fetching what it reads as it asks. */
 export async function readFacts<T>(
   known: Knowledge,
@@ -84,7 +94,8 @@ export async function readFacts<T>(
   work: (facts: Facts) => T,
   { cache = new Map(), now, onFailure, ifForbidden }: ReadOptions = {},
 ): Promise<T> {
-  const { minor, resources } = await discover(caller)
+  const discovery = await discover(caller)
+  const { minor, resources } = discovery
   const fetch = (request: FactRequest): Promise<unknown> =>
     fetchFact(caller, request)
       .then((answer) => {
@@ -133,6 +144,9 @@ export async function readFacts<T>(
     }
     const unanswered = [...asked].filter(([key]) => !cache.has(key))
     if (unanswered.length === 0) {
+      const unknownKind = 'error' in outcome && isProblem(outcome.error) && outcome.error.code === 'not-served'
+      if ((unknownKind || hasUnknownOwner(cache, resources)) && (await rediscover(caller, discovery)))
+        return readFacts(known, caller, work, { cache, now, onFailure })
       for (const key of cache.keys()) if (!asked.has(key)) cache.delete(key)
       if ('error' in outcome) throw outcome.error
       return outcome.value

@@ -12,17 +12,17 @@ import {
 import type { PodRow } from '@/lib/core/features/pods/pod-row'
 import type { Loading, TopicOf, TopicValues } from '@/lib/core/live/topics'
 import { type LiveStatus, viewTopic } from '@/lib/core/live/wire'
-import { POD, SERVICE } from '@/lib/core/model/kinds'
-import { appKinds } from '@/lib/core/model/owner'
+import { POD, qualifiedName, SERVICE } from '@/lib/core/model/kinds'
+import { appKinds, type Owner } from '@/lib/core/model/owner'
 import type { Row } from '@/lib/core/model/row'
 import { matchesText } from '@/lib/core/model/words'
-import { OWNERS } from '@/lib/core/registry'
 import { type Caller, watcherFor } from '@/lib/engine/caller'
 import { discover, findResource } from '@/lib/engine/readers/kube/discovery'
 import type { Knowledge } from '@/lib/engine/readers/kube/read-facts'
 import { cutWindow, type Feed, type Grant, sharedGrant, SharedState } from './feed'
+import { findOwnPods, ownPodsRow, type ResourceRow } from './own-pod-rows'
 import { PodSource } from './pod-source'
-import { listableScope, mayNotList, type Scope } from './scope'
+import { chooseWatcher, listableScope, mayNotList, type Scope } from './scope'
 import { combinedStatus, Source } from './source'
 import { grantView } from './view-feed'
 
@@ -45,23 +45,31 @@ function describeTrouble({ status, trouble }: PodRow): string {
 /** All apps in a scope, grouped again soon after anything that they show has changed. */
 class AppList extends SharedState {
   readonly lingerMs = 30_000
-  private readonly workloads: Source<WorkloadRow>[]
+  private readonly workloads: Source<ResourceRow>[]
   private readonly pods?: PodSource
   private readonly services?: Source<ServiceRow>
   /** Since when each app has been short of pods for no cause that the rows show. */
   unexplained = new Map<AppRow, number>()
   private shortSince?: Map<string, number>
   private readonly failing = new Map<string, PodRow>()
+  /** Where an operator makes pods itself, so that any pod's change may show. */
+  private ownPodPlaces = new Set<string>()
   private apps?: AppRow[]
   private previous = new Map<string, AppRow>()
   private timer?: NodeJS.Timeout
 
-  constructor(watcher: Caller, scopes: Scope[], podScope?: Scope, serviceScope?: Scope) {
+  constructor(
+    private readonly owners: readonly Owner[],
+    watcher: Caller,
+    scopes: [Caller, Scope][],
+    podScope?: Scope,
+    serviceScope?: Scope,
+  ) {
     super()
     // At once, so that a list that has just become whole is never read in part.
     const status = (): void => this.regroup()
     const row = (before?: Row, after?: Row): unknown => before !== after && this.regroupSoon()
-    this.workloads = scopes.map((scope) => new Source<WorkloadRow>(watcher, scope, { row, status }))
+    this.workloads = scopes.map(([by, scope]) => new Source<ResourceRow>(by, scope, { row, status }))
     this.services = serviceScope && new Source(watcher, serviceScope, { row, status })
     this.pods =
       podScope && new PodSource(watcher, podScope, { row: (before, after) => this.notePod(before, after), status })
@@ -96,8 +104,10 @@ class AppList extends SharedState {
     const all = this.workloads.flatMap((source) => source.rows())
     const troubles = new Map(this.findEmptyServices(all.filter(({ kind }) => kind !== 'Job')))
     for (const pod of this.failing.values()) troubles.set(`${pod.namespace}/${pod.workload}`, describeTrouble(pod))
-    const apps = appRows({ owners: OWNERS }, all, ({ namespace, kind, name }) =>
-      troubles.get(`${namespace}/${kind}/${name}`),
+    const apps = appRows(
+      { owners: this.owners },
+      [...all, ...this.sumUpOwnPods(all, troubles)],
+      ({ namespace, kind, name }) => troubles.get(`${namespace}/${kind}/${name}`),
     ).map((app) => {
       const old = this.previous.get(app.uid)
       return old && dequal(old, app) ? old : app
@@ -111,6 +121,23 @@ class AppList extends SharedState {
     this.unexplained = new Map(short.map((app) => [app, this.shortSince?.get(app.uid) ?? now]))
     if (!this.loading()) this.shortSince = new Map([...this.unexplained].map(([{ uid }, since]) => [uid, since]))
     return apps
+  }
+
+  /** A row for each resource whose operator makes its pods itself. Their troubles are added to the others. */
+  private sumUpOwnPods(rows: ResourceRow[], troubles: Map<string, string>): WorkloadRow[] {
+    const source = this.pods?.source
+    const resources = rows.filter((row) => row.ownPods && source?.covers(row))
+    const places = (this.ownPodPlaces = new Set(resources.map(({ namespace }) => namespace)))
+    if (!source || places.size === 0 || source.loading() || source.failure()) return []
+    const near = source.rows(({ namespace }) => places.has(namespace))
+    return resources.map((resource) => {
+      const pods = findOwnPods(resource, near)
+      const row = ownPodsRow(resource, pods)
+      const troubled = pods.find(({ uid }) => this.failing.has(uid))
+      if (troubled)
+        troubles.set(`${row.namespace}/${row.kind}/${row.name}`, describeTrouble(this.failing.get(troubled.uid)!))
+      return row
+    })
   }
 
   private findEmptyServices(workloads: WorkloadRow[]): [workload: string, headline: string][] {
@@ -134,6 +161,7 @@ class AppList extends SharedState {
   }
 
   private notePod(before: PodRow | undefined, after: PodRow | undefined): void {
+    if (before !== after && this.ownPodPlaces.has((after ?? before)!.namespace)) this.regroupSoon()
     if (before === after || (!isTroubled(before) && !isTroubled(after))) return
     if (isTroubled(after)) this.failing.set(after.uid, after)
     else this.failing.delete(before!.uid)
@@ -217,21 +245,33 @@ export async function grantApps(
   topic: TopicOf<'apps'>,
 ): Promise<Grant<TopicValues['apps']>> {
   const { resources } = await discover(caller)
-  const kinds = [...LONE_APP_KINDS, ...appKinds({ owners: OWNERS }).map(({ kind }) => kind)].filter((kind) =>
+  const { owners } = known()
+  const files = new Map(
+    owners.flatMap(({ declaration }) => (declaration ? [[qualifiedName(declaration.file), declaration.file]] : [])),
+  )
+  const kinds = [...LONE_APP_KINDS, ...appKinds({ owners }).map(({ kind }) => kind)].filter((kind) =>
     findResource(resources, kind),
   )
   const [podScope, serviceScope, ...found] = await Promise.all(
     [POD, SERVICE, ...kinds].map((kind) => listableScope(caller, kind, topic.namespace)),
   )
-  const scopes = found.filter((scope) => scope !== undefined)
+  const watcher = watcherFor(caller)
+  const scopes = await Promise.all(
+    found
+      .filter((scope) => scope !== undefined)
+      .map(async (scope): Promise<[Caller, Scope]> => {
+        const file = files.get(qualifiedName(scope.kind))
+        const by = file ? await chooseWatcher(caller, scope.kind) : watcher
+        return [by, { ...scope, file, wide: scope.wide && by === watcher }]
+      }),
+  )
   if (scopes.length === 0) throw mayNotList('Deployments or other workloads', topic.namespace)
   const hiddenKinds = kinds.filter((_, index) => !found[index]).map(({ kind }) => kind)
-  const watcher = watcherFor(caller)
   const hasText = matchesText(topic.text)
   const unread = [...(podScope ? [] : ['pods']), ...(serviceScope ? [] : ['Services'])]
   const shared = sharedGrant(
-    JSON.stringify(['apps', watcher.key, scopes, podScope, serviceScope]),
-    () => new AppList(watcher, scopes, podScope, serviceScope),
+    JSON.stringify(['apps', watcher.key, scopes.map(([{ key }, scope]) => [key, scope]), podScope, serviceScope]),
+    () => new AppList(owners, watcher, scopes, podScope, serviceScope),
     (list) => list,
   )
   function open(wake: () => void): Feed<TopicValues['apps']> {

@@ -1,5 +1,6 @@
 import type { Kind } from '@/lib/core/model/kinds'
 import { Problem } from '@/lib/core/model/problem'
+import type { OwnerFile } from '@/lib/core/owners/declared/owner-file'
 import { type Caller, watcherFor } from '@/lib/engine/caller'
 import { can } from '@/lib/engine/readers/kube/access'
 import { listNamespaces } from '@/lib/engine/readers/kube/namespaces'
@@ -11,6 +12,8 @@ export interface Scope {
   namespaces?: string[]
   /** So many namespaces that one watch of the whole cluster is cheaper. */
   wide?: boolean
+  /** The owner file that describes the kind, which decides what its rows hold. */
+  file?: OwnerFile
 }
 
 const MANY_NAMESPACES = 10
@@ -25,6 +28,12 @@ export async function listableScope(caller: Caller, kind: Kind, namespace?: stri
   const namespaces = names.filter((_, index) => allowed[index])
   const wide = namespaces.length > MANY_NAMESPACES && (await can(watcherFor(caller), { verb: 'list', kind }))
   return namespaces.length > 0 ? { kind, namespaces, wide } : undefined
+}
+
+/** The portal where it may watch the kind, else the caller. */
+export async function chooseWatcher(caller: Caller, kind: Kind): Promise<Caller> {
+  const portal = watcherFor(caller)
+  return portal === caller || (await can(portal, { verb: 'watch', kind })) ? portal : caller
 }
 
 export function mayNotList(what: string, namespace?: string): Problem {

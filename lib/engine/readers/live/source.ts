@@ -9,13 +9,16 @@ import type { KubeObject } from '@/lib/core/model/objects'
 import { appKinds } from '@/lib/core/model/owner'
 import type { Problem } from '@/lib/core/model/problem'
 import { type Row, toRow } from '@/lib/core/model/row'
+import type { OwnerFile } from '@/lib/core/owners/declared/owner-file'
 import { OWNERS } from '@/lib/core/registry'
 import type { Caller } from '@/lib/engine/caller'
 import { type Lease, lease, peek } from './lease'
+import { resourceRow } from './own-pod-rows'
 import type { Scope } from './scope'
 import { SharedWatch, type WatchListener } from './shared-watch'
 
-function projectionFor(kind: Kind): (object: KubeObject) => Row {
+function projectionFor(kind: Kind, file?: OwnerFile): (object: KubeObject) => Row {
+  if (file) return (object) => resourceRow(file, object)
   const among = (kinds: Kind[]): boolean => kinds.map(qualifiedName).includes(qualifiedName(kind))
   // No closure: once inlined, it would keep a watch's first listener, with all its rows, for as long as the watch.
   if (among([POD])) return podRow as (object: KubeObject) => Row
@@ -38,15 +41,16 @@ export class Source<R extends Row> {
   private readonly only?: Set<string>
   private readonly listener: WatchListener<R>
 
-  constructor(watcher: Caller, { kind, namespaces, wide }: Scope, listener: WatchListener<R>) {
-    const keyFor = (namespace = ''): string => `watch ${watcher.key} ${qualifiedName(kind)} ${namespace}`
+  constructor(watcher: Caller, { kind, namespaces, wide, file }: Scope, listener: WatchListener<R>) {
+    const keyFor = (namespace = ''): string =>
+      `watch ${watcher.key} ${qualifiedName(kind)} ${namespace}${file ? ` ${JSON.stringify(file)}` : ''}`
     const whole = peek<SharedWatch>(keyFor())
     const shareWhole = !namespaces || wide || (whole && !whole.loading && !whole.failure)
     this.only = namespaces && new Set(namespaces)
     this.leases = (shareWhole ? [undefined] : namespaces).map((namespace) =>
       lease(
         keyFor(namespace),
-        () => new SharedWatch(watcher, kind, namespace, projectionFor(kind) as (object: KubeObject) => R),
+        () => new SharedWatch(watcher, kind, namespace, projectionFor(kind, file) as (object: KubeObject) => R),
       ),
     )
     this.watches = this.leases.map(({ shared }) => shared)

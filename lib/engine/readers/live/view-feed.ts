@@ -4,7 +4,7 @@ import type { Facts } from '@/lib/core/model/facts'
 import { isKind } from '@/lib/core/model/kinds'
 import { VIEWS, watchedKinds } from '@/lib/core/registry'
 import { type Caller, watcherFor } from '@/lib/engine/caller'
-import { type Knowledge, readFacts } from '@/lib/engine/readers/kube/read-facts'
+import { type FactRequest, type Knowledge, readFacts } from '@/lib/engine/readers/kube/read-facts'
 import { type Grant, sharedGrant } from './feed'
 import { LoadedState } from './loaded-feed'
 import { combinedStatus } from './source'
@@ -27,6 +27,7 @@ class LiveView extends LoadedState<unknown> {
       this.wake()
       this.loop.wake()
     },
+    () => this.caller,
   )
 
   constructor(
@@ -55,7 +56,10 @@ class LiveView extends LoadedState<unknown> {
   protected async load(): Promise<unknown> {
     const { reads, caller, topic } = this
     const { cache } = reads
-    reads.expire((request, at) => Date.now() - at > MAX_AGE_MS[reads.covers(request) ? 'watched' : request.type])
+    // A schema is large, and seldom changes.
+    const isSteady = (request: FactRequest): boolean =>
+      reads.covers(request) || (request.type === 'path' && request.path.startsWith('/openapi/'))
+    reads.expire((request, at) => Date.now() - at > MAX_AGE_MS[isSteady(request) ? 'watched' : request.type])
     const view = (facts: Facts): unknown => VIEWS[topic.name](facts, topic.target)
     const value = await reads
       .during(() => readFacts(this.known(), caller, view, { cache }))

@@ -27,12 +27,15 @@ export class WatchedReads {
   private readonly sources = new Map<string, Source<Row>>()
   /** What changed while a read was under way, which may not have seen it. */
   private meanwhile?: [string, Row | undefined][]
+  private readonly refused = new Set<string>()
   private closed = false
 
   constructor(
     /** Who watches a kind; undefined for one that is not watched. */
     private readonly watcher: (kind: Resource) => Caller | undefined,
     private readonly changed: () => void,
+    /** Who watches a kind that its watcher may not, as the portal may not most operators' resources. */
+    private readonly fallback: () => Caller | undefined,
   ) {}
 
   /** Runs a read that uses `cache`, less the outdated answers. */
@@ -53,8 +56,11 @@ export class WatchedReads {
     for (const { request, answer } of [...this.cache.values()]) {
       if (this.closed || request.type !== 'objects' || !request.namespace) continue
       const key = watchKey(request)
+      this.dropIfRefused(key, request.resource)
       const watcher =
-        !this.sources.has(key) && (answer as Read<unknown>).gap !== 'forbidden' && this.watcher(request.resource)
+        !this.sources.has(key) &&
+        (answer as Read<unknown>).gap !== 'forbidden' &&
+        (this.refused.has(key) ? this.fallback() : this.watcher(request.resource))
       if (!watcher) continue
       const { group, kind } = request.resource
       const row = (before?: Row, after?: Row): void => {
@@ -86,6 +92,15 @@ export class WatchedReads {
   close(): void {
     this.closed = true
     for (const source of this.sources.values()) source.close()
+  }
+
+  private dropIfRefused(key: string, kind: Resource): void {
+    const source = this.sources.get(key)
+    if (source?.failure()?.status !== 403 || this.refused.has(key)) return
+    if (this.fallback()?.key === this.watcher(kind)?.key) return
+    source.close()
+    this.sources.delete(key)
+    this.refused.add(key)
   }
 
   private touch(watched: string, row?: Row): void {

@@ -28,6 +28,7 @@ export default async function Page(props: PageProps<Target>): Promise<ReactNode>
       viewTopic('exposure', root),
       viewTopic('autoscaling', root),
       viewTopic('release', root),
+      viewTopic('teaching', root),
       appChangesTopic(root),
     ]
   }
