@@ -9,7 +9,17 @@ test('pods, apps and changes have the shapes that scripts rely on', async ({ tri
   const components = ['web', 'task', 'postgres'].map((name) => ({ name, desired: 1, ready: 1 }))
   await expect
     .poll(async () => (await api(`/api/v1/apps?namespace=${namespace}`)).body)
-    .toMatchObject({ apps: [{ kind: 'AWX', namespace, name: 'awx', components }] })
+    .toMatchObject({
+      apps: [
+        {
+          kind: 'AWX',
+          namespace,
+          name: 'awx',
+          components,
+          images: expect.arrayContaining([expect.stringContaining('postgres')]),
+        },
+      ],
+    })
   expect((await api(`/api/v1/pods?namespace=${namespace}`)).body.pods).toContainEqual(
     expect.objectContaining({
       uid: expect.any(String),

@@ -22,16 +22,30 @@ function Value({ value, className }: { value: unknown; className: string }): Rea
 function Fields({ step: { verb, fields } }: { step: Step }): ReactNode {
   return (
     <dl className="flex flex-col gap-1 font-mono text-xs leading-5">
-      {fields.map(({ path, before, after }) => (
+      {fields.map(({ path, before, after, variables = [] }) => (
         <div key={path} className="flex flex-wrap items-start gap-x-3">
-          <dt className="min-w-0 text-muted wrap-anywhere">{dotted(path)}</dt>
-          <dd className="flex min-w-0 flex-wrap items-start gap-1.5">
-            {verb !== 'create' && <Value value={before} className="bg-raised" />}
-            {verb === 'patch' && (
-              <ArrowRight role="img" aria-label="becomes" className="mt-1 size-3 shrink-0 text-muted" />
-            )}
-            {verb !== 'delete' && <Value value={after} className="bg-accent-soft text-accent" />}
-          </dd>
+          <dt className="min-w-0 text-muted wrap-anywhere">
+            {dotted(variables.length > 0 ? path.replace(/\/env\/.*/, '/env') : path)}
+          </dt>
+          {variables.length > 0 ? (
+            <dd className="flex min-w-0 flex-wrap gap-1.5">
+              {variables.map(({ name, change }) => (
+                <Value
+                  key={name}
+                  value={`${name} ${change}`}
+                  className={change === 'removed' ? 'bg-raised' : 'bg-accent-soft text-accent'}
+                />
+              ))}
+            </dd>
+          ) : (
+            <dd className="flex min-w-0 flex-wrap items-start gap-1.5">
+              {verb !== 'create' && <Value value={before} className="bg-raised" />}
+              {verb === 'patch' && (
+                <ArrowRight role="img" aria-label="becomes" className="mt-1 size-3 shrink-0 text-muted" />
+              )}
+              {verb !== 'delete' && <Value value={after} className="bg-accent-soft text-accent" />}
+            </dd>
+          )}
         </div>
       ))}
     </dl>

@@ -1,4 +1,4 @@
-import { Cog, Database, Globe, type LucideIcon, Package, Workflow } from 'lucide-react'
+import { Cog, Database, Globe, type LucideIcon, Package, Users, Workflow } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Badge } from '@/components/ui/badge'
 import { setQuery } from '@/lib/client/use-query'
@@ -9,6 +9,7 @@ const ICONS = new Map<string, LucideIcon>([
   ['worker', Cog],
   ['awx', Workflow],
   ['noobaa', Database],
+  ['team', Users],
 ])
 
 export function Catalogue({ templates }: Pick<CatalogueView, 'templates'>): ReactNode {

@@ -42,7 +42,7 @@ export function DeployPage(): ReactNode {
     return (
       <div className="flex flex-col gap-4 pb-10">
         <div className="flex flex-col gap-1">
-          <PageTitle actions={back}>Deploy: {chosen.title}</PageTitle>
+          <PageTitle actions={back}>{chosen.makesNamespace ? chosen.title : `Deploy: ${chosen.title}`}</PageTitle>
           <p className="text-muted wrap-anywhere">{chosen.description}</p>
         </div>
         <DeployForm
@@ -63,12 +63,15 @@ export function DeployPage(): ReactNode {
         <ProblemState error={error} />
       ) : !catalogue ? (
         <Skeleton className="h-32" />
-      ) : usable.length > 0 ? (
-        <Catalogue templates={usable} />
       ) : (
-        <EmptyState icon={Lock} title={`You may not deploy in ${namespace}`}>
-          Choose a namespace of yours, or ask the cluster’s administrator for access.
-        </EmptyState>
+        <>
+          {usable.every(({ makesNamespace }) => makesNamespace) && (
+            <EmptyState icon={Lock} title={`You may not deploy in ${namespace}`}>
+              Choose a namespace of yours, or ask the cluster’s administrator for access.
+            </EmptyState>
+          )}
+          {usable.length > 0 && <Catalogue templates={usable} />}
+        </>
       )}
       {catalogue?.faults.map((fault) => (
         <Notice key={fault} tone="warn">

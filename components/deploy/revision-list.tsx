@@ -20,10 +20,17 @@ export function RevisionList({
       <h3 className="text-xs font-medium">Revisions</h3>
       {revisions.length === 0 && <p className="text-muted">None that you may see.</p>}
       <ol aria-label="Revisions" className="divide-y">
-        {revisions.map(({ revision, images, createdAt }, index) => (
+        {revisions.map(({ revision, images, differences, createdAt }, index) => (
           <li key={revision} className="flex min-h-8 items-center gap-3 py-1">
             <span className="min-w-4 text-muted tabular-nums">{revision}</span>
-            <span className="min-w-0 flex-1 font-mono text-xs wrap-anywhere">{images.join(', ')}</span>
+            <span className="min-w-0 flex-1 text-xs wrap-anywhere">
+              <span className="font-mono">{images.join(', ')}</span>
+              {differences.length > 0 && (
+                <span title={differences.join('\n')} className="line-clamp-3 text-muted">
+                  {differences.join(', ')}
+                </span>
+              )}
+            </span>
             <span className="text-xs whitespace-nowrap text-muted tabular-nums max-sm:hidden">
               <Age at={createdAt} ago />
             </span>

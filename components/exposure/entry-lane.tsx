@@ -1,18 +1,7 @@
 'use client'
 
-import {
-  Check,
-  CircleAlert,
-  Clock,
-  DoorClosed,
-  Lock,
-  LockOpen,
-  Pencil,
-  Signpost,
-  Trash2,
-  TriangleAlert,
-} from 'lucide-react'
-import type { ReactNode } from 'react'
+import { Check, CircleAlert, Clock, DoorClosed, FileKey, Pencil, Signpost, Trash2, TriangleAlert } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
 import { useWhyOff } from '@/components/changes/control-note'
 import { Badge } from '@/components/ui/badge'
 import { Button } from '@/components/ui/button'
@@ -21,9 +10,12 @@ import type { ServiceView } from '@/lib/core/features/exposure/exposure-view'
 import type { EntryKind } from '@/lib/core/features/exposure/inputs'
 import { listed } from '@/lib/core/model/words'
 import { Address } from './address'
+import { AnnotationsButton } from './annotations-button'
+import { CertificateDialog } from './certificate-dialog'
 import { Choice } from './choice'
 import type { EntryDraft } from './draft'
 import { type Flow, Lane, Stop } from './path-parts'
+import { TlsLines } from './tls-lines'
 
 const ADMISSIONS = {
   admitted: { flow: 'open', tone: 'neutral', icon: Check, word: 'Admitted' },
@@ -31,33 +23,16 @@ const ADMISSIONS = {
   refused: { flow: 'broken', tone: 'bad', icon: CircleAlert, word: 'Refused' },
 } as const
 
-const TERMINATIONS = {
-  edge: 'TLS ends here',
-  reencrypt: 'TLS ends here and starts again',
-  passthrough: 'TLS passes through',
-}
-
 interface Props {
   draft?: EntryDraft
   onDraft(draft: EntryDraft | undefined): void
-}
-
-function TlsLine({ tls }: Pick<EntryView, 'tls'>): ReactNode {
-  const Icon = tls ? Lock : LockOpen
-  return (
-    <p className="flex gap-1.5 text-xs text-muted">
-      <Icon aria-hidden className="mt-0.5 size-3 shrink-0" />
-      <span className="min-w-0 wrap-anywhere">
-        {tls ? `${TERMINATIONS[tls.termination]}, with ${tls.certificate}` : 'Plain HTTP, no TLS'}
-      </span>
-    </p>
-  )
 }
 
 export function EntryLane({ entry, draft, onDraft }: Props & { entry: EntryView }): ReactNode {
   const { ref, rules, tls, admission, leftBehindBy, generated, choices, now } = entry
   const kind = ref.kind as EntryKind
   const whyOff = useWhyOff()
+  const [certifying, setCertifying] = useState(false)
   const { tone, icon, word, ...admitted } = ADMISSIONS[admission.state]
   const flow: Flow = draft ? (draft.to === 'None' ? 'going' : 'coming') : leftBehindBy ? 'waiting' : admitted.flow
   const propose = (to: EntryDraft['to'] | undefined): void => onDraft(to && { typed: {}, ...draft, entry, to })
@@ -98,7 +73,19 @@ export function EntryLane({ entry, draft, onDraft }: Props & { entry: EntryView 
             <Address key={index} text={url ?? address} opens={Boolean(url)} note={notes.join(', ')} />
           ))}
         </div>
-        <TlsLine tls={tls} />
+        <TlsLines entry={entry} />
+        {entry.dns.map(({ type, value }) => (
+          <Address key={value} text={value} note={`for DNS, as ${type === 'CNAME' ? 'a' : 'an'} ${type} record`} />
+        ))}
+        <div className="-ml-2 flex flex-wrap empty:hidden">
+          {editable && choices[kind].options.includes('tlsSecret') && tls?.termination !== 'passthrough' && (
+            <Button small variant="quiet" icon={FileKey} onClick={() => setCertifying(true)}>
+              Set certificate
+            </Button>
+          )}
+          <AnnotationsButton target={ref} annotations={entry.annotations} disabled={!editable} />
+        </div>
+        {certifying && <CertificateDialog target={ref} onClose={() => setCertifying(false)} />}
         {admission.reason && <p className="text-xs text-bad wrap-anywhere">{admission.reason}</p>}
         {generated.length > 0 && (
           <p className="text-xs text-muted wrap-anywhere">Served by generated Route {listed(generated)}</p>

@@ -15,6 +15,7 @@ import { Address } from './address'
 import { NewService } from './new-service'
 import { ServicePath } from './service-path'
 import { Strays } from './strays'
+import { isFaulty } from './tls-lines'
 
 function PublishedAddresses({ title, groups }: Published): ReactNode {
   return (
@@ -41,6 +42,7 @@ function troubleOf({ type, pods, balancer, entries }: ServiceView): string | und
   if (pods?.ready === 0) return 'No endpoints'
   if (type === 'LoadBalancer' && balancer.length === 0) return 'Pending'
   if (entries.some(({ leftBehindBy }) => leftBehindBy)) return 'Left behind'
+  if (entries.some(({ certificates }) => certificates.some(isFaulty))) return 'Faulty certificate'
   return entries.some(({ admission }) => admission.state !== 'admitted') ? 'Not admitted' : undefined
 }
 

@@ -12,7 +12,9 @@ import { ENTRY_KINDS, type ServiceType } from '@/lib/core/features/exposure/inpu
 import { reachSentence } from '@/lib/core/features/exposure/reach-sentence'
 import { nameOf } from '@/lib/core/model/objects'
 import { Address } from './address'
+import { AnnotationsButton } from './annotations-button'
 import { Choice } from './choice'
+import { DeleteServiceButton } from './delete-service-button'
 import { DirectLanes } from './direct-lane'
 import { type Draft, isEntryDraft, offeredOptions, toIntent } from './draft'
 import { DraftFields } from './draft-fields'
@@ -107,6 +109,14 @@ export function ServicePath({
               <Address key={`${port}/${protocol}`} text={`${ref.name}.${ref.namespace}.svc:${port}`} note={name} />
             ))}
             <p className="text-xs text-muted">{service.fixed ?? 'From inside the cluster'}</p>
+          </div>
+          <div className="-ml-2 flex flex-wrap empty:hidden">
+            <AnnotationsButton
+              target={ref}
+              annotations={service.annotations}
+              disabled={Boolean(whyOff(service.annotate))}
+            />
+            {(all.length > 1 || pods?.ready === 0) && !whyOff(service.removal) && <DeleteServiceButton target={ref} />}
           </div>
           {!service.fixed && (
             <Choice

@@ -7,14 +7,14 @@ import { AppList } from '@/components/apps/app-list'
 import { FullPage } from '@/components/shell/full-page'
 import { buttonClass } from '@/components/ui/button'
 import { Notice } from '@/components/ui/notice'
-import { Card, PageTitle } from '@/components/ui/section'
+import { PageTitle } from '@/components/ui/section'
 import { ProblemState, Skeleton } from '@/components/ui/states'
 import { usePortal } from '@/lib/client/portal'
 import { useHref, useQuery } from '@/lib/client/use-query'
 import { useView } from '@/lib/client/use-topic'
 import { namespaceTarget } from '@/lib/core/features/deploy/namespace-target'
 import { appsTopic } from '@/lib/core/live/page-topics'
-import { QuotaMeters } from './quota-meters'
+import { NamespaceCard } from './namespace-card'
 
 export function NamespacePage({ namespace }: { namespace: string }): ReactNode {
   const { value, error } = useView('namespace', namespaceTarget(namespace))
@@ -43,14 +43,7 @@ export function NamespacePage({ namespace }: { namespace: string }): ReactNode {
       {error ? (
         <Notice>{error.message}</Notice>
       ) : value ? (
-        <Card className="flex flex-col gap-2 px-4 py-3">
-          <h2 className="font-semibold">Quota</h2>
-          {value.quota.length > 0 ? (
-            <QuotaMeters rows={value.quota} />
-          ) : (
-            <p className="text-muted">No quota limits this namespace.</p>
-          )}
-        </Card>
+        <NamespaceCard namespace={namespace} view={value} />
       ) : (
         <Skeleton className="h-20" />
       )}
