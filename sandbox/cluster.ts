@@ -58,7 +58,7 @@ export class Cluster {
     // The controller manager looks for new APIs only every 30 s, so they all come first.
     await installCrds(this.world, settings.crds)
     await api.create({ ...NAMESPACE, metadata: { name: SANDBOX_NAMESPACE } })
-    if (settings.standIns) await startStandIns(this.world)
+    if (settings.standIns) await startStandIns(this.world, folder)
     if (!settings.controllers) return
     this.programs.start('kube-controller-manager')
     this.programs.start('kube-scheduler')
@@ -66,7 +66,7 @@ export class Cluster {
     await until('the controller manager', signal, () => api.find(account))
     if (settings.seed) {
       progress('Installing the example apps')
-      await seed(this.world)
+      await seed(this.world, join(settings.dir, 'git'))
     }
     const metadata = { namespace: SANDBOX_NAMESPACE, name: DIALS_CONFIG_MAP }
     await api.create({ ...CONFIG_MAP, metadata, data: { version, running: version } })

@@ -1,4 +1,6 @@
+import { join } from 'node:path'
 import { startFaults } from './faults/faults'
+import { startGitOps } from './gitops/gitops'
 import { startKubelet } from './kubelet/kubelet'
 import { startProvisioner } from './kubelet/provisioner'
 import { startMetrics } from './metrics/metrics'
@@ -15,7 +17,7 @@ import { startTowerOperator } from './operators/tower'
 import type { World } from './world'
 
 /** Starts everything that plays a part which would need containers. */
-export async function startStandIns(world: World): Promise<void> {
+export async function startStandIns(world: World, folder: string): Promise<void> {
   const [runs] = await Promise.all([startKubelet(world), startProvisioner(world), startRouter(world)])
   await startMetrics(world, runs)
   startFaults(world, runs)
@@ -25,6 +27,7 @@ export async function startStandIns(world: World): Promise<void> {
   startNooBaaOperator(world)
   startStorageClusterOperator(world)
   startKeda(world)
+  startGitOps(world, join(folder, 'checkouts'))
   startMailerOperator(world)
   startArgoRollouts(world)
   startFlagger(world)

@@ -1,7 +1,7 @@
 {{- /* The rules and their reasons are in rbac.json, from which the sandbox also takes them. */}}
 {{- $rules := .Files.Get "rbac.json" | fromJson }}
 {{- $name := include "trimtab.name" . }}
-{{- $clusterRules := concat $rules.watch $rules.identify }}
+{{- $clusterRules := concat $rules.watch $rules.sources $rules.identify }}
 {{- $watch := .Values.watch | default dict }}
 {{- $operators := $watch.resources | default list }}
 {{- if $watch.catalogue }}

@@ -7,6 +7,7 @@ import { until } from '@/sandbox/until'
 import type { World } from '@/sandbox/world'
 import { ANSIBLE_CRDS } from './ansible'
 import { DELIVERY_CRDS } from './delivery'
+import { GITOPS_CRDS } from './gitops'
 import { ROUTING_CRDS } from './routing'
 import { SCALING_CRDS } from './scaling'
 import { STORAGE_CRDS } from './storage'
@@ -20,6 +21,7 @@ export async function installCrds({ api, signal }: World, files: string[]): Prom
     ...ROUTING_CRDS,
     ...SCALING_CRDS,
     ...DELIVERY_CRDS,
+    ...GITOPS_CRDS,
     MAILER_CRD,
     ...given,
   ]

@@ -38,12 +38,14 @@ interface Definition {
   scope?: 'Cluster'
   /** The field of the spec and of the status that `/scale` stands for. */
   scale?: string
+  /** Fields beside the spec, of a kind whose status is no subresource. */
+  plain?: Record<string, Schema>
   /** Where the status has the count under another name, or the pods' selector. */
   scalePaths?: { statusReplicasPath: string; labelSelectorPath: string }
 }
 
 export function crd({ apiVersion, kind }: Type, definition: Definition): Manifest {
-  const { plural, spec, status = anything, scope = 'Namespaced', scale } = definition
+  const { plural, spec, status = anything, scope = 'Namespaced', scale, plain } = definition
   const [group, name] = apiVersion.split('/') as [string, string]
   const annotations = group.endsWith('.k8s.io') ? { 'api-approved.kubernetes.io': 'unapproved, a stand-in' } : undefined
   const paths = scale && {
@@ -51,7 +53,7 @@ export function crd({ apiVersion, kind }: Type, definition: Definition): Manifes
     statusReplicasPath: `.status.${scale}`,
     ...definition.scalePaths,
   }
-  const schema = { openAPIV3Schema: fields({ spec, status }) }
+  const schema = { openAPIV3Schema: fields({ spec, status, ...plain }) }
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
@@ -60,7 +62,9 @@ export function crd({ apiVersion, kind }: Type, definition: Definition): Manifes
       group,
       scope,
       names: { kind, plural },
-      versions: [{ name, served: true, storage: true, subresources: { status: {}, scale: paths }, schema }],
+      versions: [
+        { name, served: true, storage: true, subresources: { status: plain ? undefined : {}, scale: paths }, schema },
+      ],
     },
   }
 }

@@ -4,7 +4,7 @@ import { FAULT_ANNOTATION } from '@/sandbox/dial-board'
 import { type Api, ignoring } from './api'
 import { timestamp } from './events'
 
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration'
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration'
 
 type Fields = Record<string, unknown>
 

@@ -23,6 +23,11 @@ export const REPLICA_SET: Type = { apiVersion: 'apps/v1', kind: 'ReplicaSet' }
 export const ROLLOUT: Type = { apiVersion: 'argoproj.io/v1alpha1', kind: 'Rollout' }
 export const CANARY: Type = { apiVersion: 'flagger.app/v1beta1', kind: 'Canary' }
 export const SCALED_OBJECT: Type = { apiVersion: 'keda.sh/v1alpha1', kind: 'ScaledObject' }
+export const APPLICATION: Type = { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application' }
+export const APP_PROJECT: Type = { ...APPLICATION, kind: 'AppProject' }
+export const GIT_REPOSITORY: Type = { apiVersion: 'source.toolkit.fluxcd.io/v1', kind: 'GitRepository' }
+export const KUSTOMIZATION: Type = { apiVersion: 'kustomize.toolkit.fluxcd.io/v1', kind: 'Kustomization' }
+export const HELM_RELEASE: Type = { apiVersion: 'helm.toolkit.fluxcd.io/v2', kind: 'HelmRelease' }
 
 export function ingressType(version: string): Type {
   return { apiVersion: `networking.k8s.io/${gte(version, '1.19.0') ? 'v1' : 'v1beta1'}`, kind: 'Ingress' }

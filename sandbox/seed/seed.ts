@@ -5,13 +5,15 @@ import { GATEWAY_CLASS_NAME } from '@/sandbox/network/router'
 import type { World } from '@/sandbox/world'
 import { named, webApp, webService } from './example-app'
 import { media } from './media'
+import { GIT_NAMESPACES, seedGitApps } from './git-apps'
 import { operated } from './operated'
 import { shop, SHOP_CERTIFICATE, SHOP_HOST } from './shop'
 
 const EMPTY_NAMESPACE = 'team-b'
 
 /** Creates the example apps. Their pods start afterwards. */
-export async function seed({ api, version }: World): Promise<void> {
+export async function seed(world: World, gitFolder: string): Promise<void> {
+  const { api, version } = world
   const manifests = [
     ...operated(),
     await certificate(SHOP_CERTIFICATE, SHOP_HOST),
@@ -20,12 +22,18 @@ export async function seed({ api, version }: World): Promise<void> {
     ...media(version),
     ...(await gateway()),
   ]
-  for (const name of new Set([...manifests.map(({ metadata }) => metadata.namespace!), EMPTY_NAMESPACE])) {
+  for (const name of new Set([
+    ...manifests.map(({ metadata }) => metadata.namespace!),
+    EMPTY_NAMESPACE,
+    ...GIT_NAMESPACES,
+  ])) {
     await api.create({ ...NAMESPACE, metadata: { name } })
     // Pods would be refused until the controller got round to it.
     await api.create({ ...SERVICE_ACCOUNT, metadata: { namespace: name, name: 'default' } }).catch(ignoring(409))
   }
   for (const manifest of manifests) await api.create(manifest)
+  // The start does not wait for git, which may have to be downloaded.
+  seedGitApps(world, gitFolder).catch(console.error)
 }
 
 function teamA(): Manifest[] {
