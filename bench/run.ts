@@ -15,13 +15,14 @@ import { kubectlFor } from './kubectl'
 import { measureLists } from './lists'
 import { measurePages } from './pages'
 import { measurePreview } from './preview'
+import { measureSchedules } from './schedules'
 
 const options = new Command('npm run bench --')
   .description('Measures Trimtab in a real browser beside kubectl. docs/performance.md has the method.')
   .option('--pods <sizes>', 'cluster sizes, rising; add 150000 for the largest', '1000,10000')
   .option('--runs <count>', 'runs of each measure', '5')
   .option('--soak <minutes>', 'also watch the tab’s heap under churn, at 10,000 pods', '0')
-  .option('--only <measures>', 'the measures to take', 'preview,lists,delays,faults,pages,history')
+  .option('--only <measures>', 'the measures to take', 'preview,lists,delays,faults,pages,history,schedules')
   .parse()
   .opts<Record<'pods' | 'runs' | 'soak' | 'only', string>>()
 
@@ -67,6 +68,7 @@ try {
     if (afterLeaving) await afterLeaving()
   }
   if (wants('history')) await measureHistory(rig)
+  if (wants('schedules')) await measureSchedules(rig)
 } finally {
   await browser.close()
   await sandbox.stop()

@@ -31,6 +31,8 @@ oidc:
 impersonate:
   users: []
   groups: []
+  # Lets a pipeline's ServiceAccount make schedules, and changes for later. Trimtab may then act as any ServiceAccount.
+  serviceAccounts: false
 
 cookieKey:
   # A Secret with 32 characters or more under the key cookie-key. Without it the chart makes one and keeps it.

@@ -33,7 +33,8 @@ async function stage(team: Team, cluster: TestCluster, editor: Visitor) {
   made.push(await cluster.create(service('shop', app.metadata.name)))
   const [change, request] = [await scaled(app), await asked(await idle())]
   const [pod] = await cluster.podsOf(app)
-  const secrets = { app: app.metadata.name, pod: pod.metadata.name, change, request: request.reason, image }
+  const schedule = JSON.parse((await editor.call('/api/v1/schedules', night(await idle()))).text).id
+  const secrets = { schedule, app: app.metadata.name, pod: pod.metadata.name, change, request: request.reason, image }
   return { team, cluster, admin, editor, made, idle, scaled, asked, secrets, target: targetOf(app), pod: targetOf(pod) }
 }
 
@@ -114,6 +115,26 @@ const amends =
     return now.state !== 'scheduled' || now.at !== at
   }
 
+const night = (app, name = fresh()) => ({
+  namespace: 'shop',
+  name,
+  timeZone: 'UTC',
+  sleep: '0 20 * * *',
+  wake: '0 7 * * *',
+  targets: [targetOf(app)],
+})
+
+/** Sends something to a schedule, and is judged by its record. */
+const reschedules =
+  (send: (as: Visitor, path: string, body: object) => Promise<unknown>): Attempt =>
+  async (as, stage) => {
+    const body = night(await stage.idle())
+    const { id } = JSON.parse((await stage.editor.call('/api/v1/schedules', body)).text)
+    await send(as, `/api/v1/schedules/${id}`, { ...body, name: 'Renamed' })
+    const { name, awakeUntil, deleting } = await readRecord(stage, `trimtab-schedules-${id}`)
+    return name !== body.name || Boolean(awakeUntil ?? deleting)
+  }
+
 /** What is saved here holds only for these replicas, and the next row of the table forgets it. */
 const teaches: Attempt = async (as) => {
   const target = { kind: 'Mailer', namespace: 'mail', name: 'outbox' }
@@ -167,6 +188,18 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   ],
   'POST /api/v1/changes/[id]/cancel': [EDITORS, amends('cancel', {})],
   'POST /api/v1/changes/[id]/reschedule': [EDITORS, amends('reschedule', { at: '2020-01-01T00:00:00Z' })],
+  'GET /api/v1/schedules': [READERS, shows('schedule', '/api/v1/schedules')],
+  'GET /api/v1/schedules/[id]': [
+    READERS,
+    async (as, { secrets }) => (await as.call(`/api/v1/schedules/${secrets.schedule}`)).status === 200,
+  ],
+  'POST /api/v1/schedules': [
+    EDITORS,
+    async (as, { idle }) => (await as.call('/api/v1/schedules', night(await idle()))).status === 200,
+  ],
+  'PUT /api/v1/schedules/[id]': [EDITORS, reschedules((as, path, body) => as.call(path, body, {}, 'PUT'))],
+  'DELETE /api/v1/schedules/[id]': [EDITORS, reschedules((as, path) => as.call(path, undefined, {}, 'DELETE'))],
+  'POST /api/v1/schedules/[id]/wake': [EDITORS, reschedules((as, path) => as.call(`${path}/wake`, { for: '1h' }))],
   'GET /api/v1/requests': [READERS, shows('request', '/api/v1/requests')],
   'POST /api/v1/requests': [READERS, requests((as, intent, reason) => as.call('/api/v1/requests', { intent, reason }))],
   'POST /api/v1/requests/[id]/approve': [
@@ -189,6 +222,7 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   'page /apps/[namespace]/[kind]/[name]': [READERS, shows('pod', appPath)],
   'page /namespaces/[name]': [READERS, shows('app', '/namespaces/shop')],
   'page /changes': [READERS, shows('change', ({ target }) => `/changes?q=${target.name}`)],
+  'page /schedules': [READERS, shows('schedule', '/schedules')],
   'page /requests': [READERS, shows('request', '/requests')],
   'page /deploy': [
     EDITORS,
@@ -218,6 +252,7 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   'topic apps': [READERS, streams('app', { type: 'apps' })],
   'topic pods': [READERS, streams('pod', { type: 'pods', namespace: 'shop' })],
   'topic changes': [READERS, streams('change', { type: 'changes' })],
+  'topic schedules': [READERS, streams('schedule', { type: 'schedules' })],
   'topic requests': [READERS, streams('request', { type: 'requests' })],
   'topic transitions': [READERS, async (as) => (await as.topic({ type: 'transitions', namespace: 'shop' })) !== ''],
   'topic namespaces': [READERS, async (as) => (await as.topic({ type: 'namespaces' })).includes('"shop"')],

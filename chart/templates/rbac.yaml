@@ -21,6 +21,9 @@
 {{- $clusterRules = append $clusterRules (set . "resourceNames" (get $.Values.impersonate (first .resources))) }}
 {{- end }}
 {{- end }}
+{{- if .Values.impersonate.serviceAccounts }}
+{{- $clusterRules = concat $clusterRules $rules.delegate }}
+{{- end }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:

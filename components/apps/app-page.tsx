@@ -3,6 +3,7 @@
 import { type ReactNode, useState } from 'react'
 import { AutoscalingSection } from '@/components/autoscaling/autoscaling-section'
 import { ChangeTable } from '@/components/changes/change-table'
+import { WaitingChanges } from '@/components/changes/waiting'
 import { ReleaseSection } from '@/components/deploy/release-section'
 import { Diagnosis } from '@/components/diagnosis/diagnosis'
 import { EventsSection } from '@/components/events/events-section'
@@ -10,6 +11,7 @@ import { ExposureSection } from '@/components/exposure/exposure-section'
 import { TeachSection } from '@/components/owners/teach-section'
 import { LivePods } from '@/components/pods/live-pods'
 import { type Draft, ScalingSection } from '@/components/scaling/scaling-section'
+import { AsleepNotice } from '@/components/schedules/wake'
 import { SettingsSection } from '@/components/settings/settings-section'
 import { Section } from '@/components/ui/section'
 import { ProblemState, Skeleton } from '@/components/ui/states'
@@ -40,6 +42,8 @@ export function AppPage({ target }: { target: Target }): ReactNode {
       <div className="flex flex-col gap-4">
         <AppHeader view={view} onIntent={(intent) => setDraft({ place: -1, intent })} />
         <Diagnosis app={root} />
+        <AsleepNotice app={root} />
+        <WaitingChanges app={root} />
         <ScalingSection view={view} draft={draft} onDraft={setDraft} />
         <TeachSection target={root} />
       </div>

@@ -9,6 +9,7 @@ import type { Proposal } from '@/lib/core/live/proposal'
 import type { Change } from '@/lib/core/model/change'
 import { canFinish, canUndo } from '@/lib/core/model/progress'
 import { StateBadge } from './state-badge'
+import { Waiting } from './waiting'
 
 /** One change, kept live. */
 export function useChange(id: string | undefined): { change?: Change; missing: boolean } {
@@ -47,6 +48,7 @@ export function ChangeStatus({ change, onPropose, onDismiss }: Props): ReactNode
         )}
         {onDismiss && <Button small variant="quiet" icon={X} aria-label="Dismiss" onClick={onDismiss} />}
       </div>
+      <Waiting change={change} />
     </div>
   )
 }

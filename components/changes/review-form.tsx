@@ -6,6 +6,7 @@ import { type FormEvent, type ReactNode, useState } from 'react'
 import { ReasonField, RequestSent } from '@/components/requests/request-fields'
 import { useRequest } from '@/components/requests/use-request'
 import { Button } from '@/components/ui/button'
+import { Input } from '@/components/ui/fields'
 import { Notice } from '@/components/ui/notice'
 import { useReview } from '@/lib/client/use-review'
 import type { Proposal } from '@/lib/core/live/proposal'
@@ -13,6 +14,7 @@ import type { Change } from '@/lib/core/model/change'
 import type { Result } from '@/lib/core/model/problem'
 import type { Review } from '@/lib/core/model/review'
 import { consentKey, ReviewBody } from './review-body'
+import { type Timing, TimingChoice } from './timing-choice'
 
 export interface ReviewFormProps {
   proposal: Proposal
@@ -27,7 +29,17 @@ export interface ReviewFormProps {
 }
 
 /** The server's dry run of a proposal, the consent that it needs, and Apply; or Request, for who may not. */
-export function ReviewForm({ proposal, id, onCancel, onApplied, onReview, children }: ReviewFormProps): ReactNode {
+export function ReviewForm({
+  proposal: plain,
+  id,
+  onCancel,
+  onApplied,
+  onReview,
+  children,
+}: ReviewFormProps): ReactNode {
+  const [timing, setTiming] = useState<Timing>()
+  const [reason, setReason] = useState<string>()
+  const proposal = 'intent' in plain ? { intent: { ...plain.intent, ...timing } } : plain
   const { review, error, refusal, busy, applying, again, apply } = useReview(proposal, onReview)
   const request = useRequest(proposal, review)
   const sending = applying || request?.sending
@@ -45,7 +57,12 @@ export function ReviewForm({ proposal, id, onCancel, onApplied, onReview, childr
     event.preventDefault()
     event.stopPropagation()
     if (!ready) return
-    const change = await (request ? request.send() : apply(asked.map(({ code }) => code)))
+    const change = await (request
+      ? request.send()
+      : apply(
+          asked.map(({ code }) => code),
+          reason,
+        ))
     if (change) onApplied(change)
   }
 
@@ -75,11 +92,31 @@ export function ReviewForm({ proposal, id, onCancel, onApplied, onReview, childr
       {review && <ReviewBody review={review} consent={review.denied ? undefined : { given, onChange: setGiven }} />}
       {idle && <Notice>It is so already. There is nothing to write.</Notice>}
       {review?.denied && <Notice>{review.denied}</Notice>}
+      {'intent' in plain && (
+        <div className="flex flex-wrap items-center gap-1.5">
+          <TimingChoice onChange={setTiming} />
+          {request ? null : reason === undefined ? (
+            <Button small variant="quiet" onClick={() => setReason('')}>
+              Say why
+            </Button>
+          ) : (
+            <Input
+              aria-label="Why"
+              placeholder="Why, for the history"
+              autoFocus
+              maxLength={1000}
+              value={reason}
+              onChange={({ target }) => setReason(target.value)}
+              className="h-6! min-w-48 flex-1 text-xs"
+            />
+          )}
+        </div>
+      )}
       {request && <ReasonField request={request} />}
       {refusal && <Notice tone="bad">{refusal.message}</Notice>}
       <div className="flex flex-wrap items-center gap-2">
         <Button type="submit" variant="primary" disabled={!ready} className={clsx(sending && 'animate-pulse')}>
-          {request ? 'Request' : 'approve' in proposal ? 'Approve and apply' : 'Apply'}
+          {request ? 'Request' : 'approve' in proposal ? 'Approve and apply' : timing?.at ? 'Schedule' : 'Apply'}
         </Button>
         {error && error.status !== 400 && <Button onClick={again}>Try again</Button>}
         <Button variant="quiet" onClick={onCancel}>

@@ -11,6 +11,7 @@ export const PAGES = [
   { path: '/', title: 'Apps' },
   { path: '/pods', title: 'Pods' },
   { path: '/changes', title: 'Changes' },
+  { path: '/schedules', title: 'Schedules' },
   { path: '/requests', title: 'Requests' },
   { path: '/deploy', title: 'Deploy' },
 ]
@@ -21,7 +22,7 @@ export function Navigation(): ReactNode {
   const here = usePathname().replace(/^\/(apps|namespaces)\/.*/, '/')
   const idle = [!team && '/requests', readOnly && '/deploy']
   return (
-    <nav aria-label="Pages" className="flex max-lg:order-last max-lg:-mx-2 max-lg:w-full lg:ml-4">
+    <nav aria-label="Pages" className="flex max-lg:order-last max-lg:flex-wrap max-lg:-mx-2 max-lg:w-full lg:ml-4">
       {PAGES.filter(({ path }) => path === here || !idle.includes(path)).map(({ path, title }) => (
         <Link
           key={path}

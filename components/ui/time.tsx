@@ -32,3 +32,21 @@ export function Age({ at, ago }: { at: number | string | undefined; ago?: boolea
     </time>
   )
 }
+
+/** "Mon 4 Jan, 07:00", in the viewer's time zone unless another is given. */
+export function Moment({ at, timeZone }: { at: number | string; timeZone?: string }): ReactNode {
+  const date = new Date(at)
+  const zone = useInBrowser() ? timeZone : (timeZone ?? 'UTC')
+  const day = date.toLocaleDateString('en-GB', { timeZone: zone, weekday: 'short', day: 'numeric', month: 'short' })
+  const time = date.toLocaleTimeString('en-GB', { timeZone: zone, timeStyle: 'short' })
+  return (
+    <time dateTime={date.toISOString()} suppressHydrationWarning>
+      {day.replace(',', '')}, {time}
+    </time>
+  )
+}
+
+/** For a datetime-local input. */
+export function toLocalInput(at: number): string {
+  return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16)
+}

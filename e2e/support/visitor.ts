@@ -11,9 +11,9 @@ export function visitor(url: string, headers: Record<string, string>) {
     return fetch(url + path, { redirect: 'manual', ...init, headers: { origin: url, ...headers, ...init.headers } })
   }
 
-  async function call(path: string, body?: unknown, more?: Record<string, string>) {
+  async function call(path: string, body?: unknown, more?: Record<string, string>, method?: string) {
     const sent = typeof body === 'string' ? body : JSON.stringify(body)
-    const response = await open(path, { method: sent ? 'POST' : 'GET', body: sent, headers: more })
+    const response = await open(path, { method: method ?? (sent ? 'POST' : 'GET'), body: sent, headers: more })
     const text = await response.text()
     exchanges.push({ sent: path + sent, heard: text })
     return { status: response.status, text }

@@ -18,7 +18,8 @@ export interface ReviewState {
   busy: boolean
   applying: boolean
   again(): void
-  apply(accept: string[]): Promise<Change | undefined>
+  /** A reason changes no review, so it is not part of the proposal until now. */
+  apply(accept: string[], reason?: string): Promise<Change | undefined>
 }
 
 /** Keeps a proposal's review current, and applies exactly the review that is on screen. */
@@ -55,10 +56,14 @@ export function useReview(proposal: Proposal, onResult?: (result: Result<Review>
     busy,
     applying,
     again,
-    async apply(accept) {
+    async apply(accept, reason) {
+      const sent = reason && 'intent' in proposal ? { intent: { ...proposal.intent, reason } } : proposal
       setApplying(true)
       const { value, error } = await delivered(
-        actions.apply(cluster, JSON.parse(text), { accept, reviewHash: answer?.result.value?.reviewHash }),
+        actions.apply(cluster, JSON.parse(JSON.stringify(sent)), {
+          accept,
+          reviewHash: answer?.result.value?.reviewHash,
+        }),
       )
       setApplying(false)
       setRefused(error && { text, error })

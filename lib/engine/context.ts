@@ -1,5 +1,6 @@
 import { dequal } from 'dequal'
 import type { RequestRecord } from '@/lib/core/features/requests/request'
+import type { ScheduleRecord, Sleeper } from '@/lib/core/features/schedules/schedule'
 import type { ChangeRecord } from '@/lib/core/model/change'
 import { parseInput, Problem } from '@/lib/core/model/problem'
 import { type Intent, intentSchema, redactIntent } from '@/lib/core/registry'
@@ -8,6 +9,7 @@ import { Reconciler } from '@/lib/engine/reconciler/reconciler'
 import type { Clock } from '@/lib/engine/runtime/loop'
 import { Records } from '@/lib/engine/store/records'
 import type { Sources, Writers } from '@/lib/engine/writers/writer'
+import type { Person } from './people'
 
 /** Encrypts what a record must keep but not show. */
 export interface Sealer {
@@ -20,6 +22,9 @@ export interface Sealer {
 export interface EngineContext {
   changes: Records<ChangeRecord>
   requests: Records<RequestRecord>
+  schedules: Records<ScheduleRecord>
+  sleepers: Records<Sleeper>
+  people: Records<Person>
   reconciler: Reconciler
   writers: Writers
   sources: Sources

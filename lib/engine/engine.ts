@@ -1,5 +1,6 @@
-import { changeNews, type News, requestNews } from '@/lib/core/features/notifications/news'
+import { changeNews, type News, requestNews, scheduleNews } from '@/lib/core/features/notifications/news'
 import { type ChangeRequest, requestRecordSchema } from '@/lib/core/features/requests/request'
+import { scheduleRecordSchema, sleeperSchema } from '@/lib/core/features/schedules/schedule'
 import type { Topic } from '@/lib/core/live/topics'
 import {
   type Change,
@@ -24,7 +25,9 @@ import { listRequests, removeOldRequests } from '@/lib/engine/requests/list'
 import { makeRequest } from '@/lib/engine/requests/make-request'
 import { log } from '@/lib/engine/runtime/log'
 import { type Clock, Loop, systemClock } from '@/lib/engine/runtime/loop'
-import type { Store } from '@/lib/engine/store/record'
+import { Scheduler } from '@/lib/engine/schedules/scheduler'
+import { Schedules } from '@/lib/engine/schedules/schedules'
+import type { Collection, Store } from '@/lib/engine/store/record'
 import { Records } from '@/lib/engine/store/records'
 import { kubeWriter } from '@/lib/engine/writers/kube/kube-writer'
 import { gitWriter } from '@/lib/engine/writers/git/git-writer'
@@ -32,11 +35,14 @@ import { helmWriter } from '@/lib/engine/writers/helm/helm-writer'
 import type { Sources, Writer } from '@/lib/engine/writers/writer'
 import type { Caller } from './caller'
 import type { EngineContext, Sealer } from './context'
+import { notePerson, personSchema } from './people'
 import { grantTopic } from './topics'
 
 /** All that the engine takes from outside. */
 export interface EngineParts {
-  stores: Record<'changes' | 'requests', Store>
+  openStore(collection: Collection): Store
+  /** In place of those that `openStore` would give. */
+  stores?: Partial<Record<Collection, Store>>
   sealer: Sealer
   /** Asked for at each read, so that owners and templates can change while the engine runs. */
   known?(): Knowledge
@@ -73,6 +79,9 @@ export interface Engine {
   makeRequest(caller: Caller, intent: Intent, reason: string): Promise<ChangeRequest>
   listRequests(caller: Caller, filter: { namespace?: string }): ReturnType<typeof listRequests>
   closeRequest(caller: Caller, id: string, state: 'rejected' | 'withdrawn', note?: string): Promise<ChangeRequest>
+  schedules: Schedules
+  /** Tells delegations which groups someone is in today. It never fails, and need not be waited for. */
+  notePerson(caller: Caller): Promise<void>
   /** Removes what is past its retention. The engine does so by itself. */
   prune(now: number): Promise<void>
   close(): void
@@ -83,16 +92,26 @@ const BUILT_IN: Knowledge = { owners: OWNERS, templates: () => ({ templates: TEM
 
 /** The only way in, for the server and for tests. It starts at once on whatever its stores hold. */
 export function createEngine(parts: EngineParts): Engine {
-  const { stores, sealer, known = () => BUILT_IN, clock = systemClock, readOnly = false } = parts
+  const { sealer, known = () => BUILT_IN, clock = systemClock, readOnly = false } = parts
+  const store = (collection: Collection): Store => parts.stores?.[collection] ?? parts.openStore(collection)
   const tell = (news?: News): void => news && parts.notify?.(news)
   const changes = new Records(
-    stores.changes,
+    store('changes'),
     { schema: changeRecordSchema, migrations: CHANGE_MIGRATIONS },
     (...saved) => tell(changeNews(...saved)),
   )
-  const requests = new Records(stores.requests, { schema: requestRecordSchema }, (...saved) =>
+  const requests = new Records(store('requests'), { schema: requestRecordSchema }, (...saved) =>
     tell(requestNews(...saved)),
   )
+  const records = {
+    changes,
+    requests,
+    schedules: new Records(store('schedules'), { schema: scheduleRecordSchema }, (...saved) =>
+      tell(scheduleNews(...saved)),
+    ),
+    sleepers: new Records(store('sleepers'), { schema: sleeperSchema }),
+    people: new Records(store('people'), { schema: personSchema }),
+  }
   const { sources = { config: () => ({ git: [], charts: [] }), origin: () => '' } } = parts
   const writers = { kube: kubeWriter, git: gitWriter(sources), helm: helmWriter(sources), ...parts.writers }
   const reconciler: Reconciler = new Reconciler({
@@ -108,18 +127,19 @@ export function createEngine(parts: EngineParts): Engine {
       : (what, record, version, home) =>
           what === 'start' ? startDue(context, record, version, home) : revertDue(context, record, home),
   })
-  const context: EngineContext = { changes, requests, reconciler, writers, sources, known, sealer, clock, readOnly }
+  const context: EngineContext = { ...records, reconciler, writers, sources, known, sealer, clock, readOnly }
+  const scheduler = new Scheduler(context, (cluster) => reconciler.watcherOf(cluster) ?? parts.connect?.(cluster))
+  const schedules = new Schedules(context, scheduler)
 
   async function prune(now: number): Promise<void> {
-    await removeOldChanges(context, now)
-    await removeOldRequests(context, now)
+    await Promise.all([removeOldChanges(context, now), removeOldRequests(context, now), scheduler.prune(now)])
   }
   const pruning = new Loop(async () => {
     await prune(clock.now()).catch((error: unknown) => log.warn({ err: error }, 'Old records were not removed'))
     return clock.now() + PRUNE_MS
   }, clock)
   for (const watcher of parts.watchers ?? []) reconciler.serve(watcher)
-  // Its first run also loads the history, and so resumes what is active.
+  // Its first run also loads the history and the schedules, and so resumes what is active.
   pruning.wake()
 
   function apply(caller: Caller, subject: Subject, consent: Consent): Promise<ChangeRecord> {
@@ -130,7 +150,7 @@ export function createEngine(parts: EngineParts): Engine {
 
   return {
     read: (caller, work) => readFacts(known(), caller, work),
-    grant: (caller, topic) => grantTopic(context, caller, topic),
+    grant: (caller, topic) => grantTopic(context, schedules, caller, topic),
     review(caller, subject) {
       if ('finish' in subject) return reviewFinish(context, caller, subject.finish)
       if ('approve' in subject) return reviewRequest(context, caller, subject.approve)
@@ -145,9 +165,12 @@ export function createEngine(parts: EngineParts): Engine {
     makeRequest: (caller, intent, reason) => makeRequest(context, caller, intent, reason),
     listRequests: (caller, filter) => listRequests(context, caller, filter),
     closeRequest: (caller, id, state, note) => closeRequest(context, caller, id, state, note),
+    schedules,
+    notePerson: (caller) =>
+      notePerson(context, caller).catch((error: unknown) => log.debug({ err: error }, 'Groups were not noted')),
     prune,
     close() {
-      for (const part of [pruning, reconciler, changes, requests]) part.close()
+      for (const part of [pruning, scheduler, reconciler, ...Object.values(records)]) part.close()
     },
   }
 }

@@ -1,6 +1,7 @@
 import { changeMatcher } from '@/lib/core/live/change-filter'
 import type { Topic, TopicOf, TopicValues } from '@/lib/core/live/topics'
 import { type Change, type ChangeRecord, publicChange } from '@/lib/core/model/change'
+import { matchesText } from '@/lib/core/model/words'
 import { listChanges } from '@/lib/engine/changes/history'
 import { listNamespaces } from '@/lib/engine/readers/kube/namespaces'
 import { grantApps } from '@/lib/engine/readers/live/app-feed'
@@ -9,6 +10,7 @@ import { loadedGrant } from '@/lib/engine/readers/live/loaded-feed'
 import { grantPods, grantTransitions } from '@/lib/engine/readers/live/pod-feeds'
 import { grantView } from '@/lib/engine/readers/live/view-feed'
 import { listRequests } from '@/lib/engine/requests/list'
+import type { Schedules } from '@/lib/engine/schedules/schedules'
 import type { Caller } from './caller'
 import type { EngineContext } from './context'
 
@@ -45,8 +47,33 @@ function grantRequests(
   return loadedGrant(caller, topic, load, context.requests.subscribe, context.changes.subscribe)
 }
 
+function grantSchedules(
+  context: EngineContext,
+  schedules: Schedules,
+  caller: Caller,
+  topic: TopicOf<'schedules'>,
+): Grant<TopicValues['schedules']> {
+  const load = async (): Promise<TopicValues['schedules']> => {
+    const { schedules: all, faults } = await schedules.list(caller, topic.namespace)
+    const hasText = matchesText(topic.text)
+    return {
+      ...cutWindow(
+        all.filter(({ name, namespace, user }) => hasText(name, namespace, user)),
+        topic,
+      ),
+      faults,
+    }
+  }
+  return loadedGrant(caller, topic, load, context.schedules.subscribe, context.sleepers.subscribe)
+}
+
 /** Checks the caller's access to a topic, and gives the way to open it. */
-export async function grantTopic(context: EngineContext, caller: Caller, topic: Topic): Promise<Grant> {
+export async function grantTopic(
+  context: EngineContext,
+  schedules: Schedules,
+  caller: Caller,
+  topic: Topic,
+): Promise<Grant> {
   switch (topic.type) {
     case 'pods':
       return grantPods(caller, topic)
@@ -58,6 +85,8 @@ export async function grantTopic(context: EngineContext, caller: Caller, topic: 
       return grantChanges(context, caller, topic)
     case 'requests':
       return grantRequests(context, caller, topic)
+    case 'schedules':
+      return grantSchedules(context, schedules, caller, topic)
     case 'namespaces':
       return loadedGrant(caller, topic, () => listNamespaces(caller))
     case 'view':

@@ -35,7 +35,7 @@ export function partsFromSettings(): EngineParts {
   const portal = portalCaller()
   const files = ownerFiles()
   return {
-    stores: { changes: openStore('changes'), requests: openStore('requests') },
+    openStore,
     sealer: { seal, unseal },
     sources: { config: sourceConfig, origin: () => settings().publicUrl ?? `http://localhost:${settings().port}` },
     known: () => ({

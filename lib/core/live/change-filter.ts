@@ -21,7 +21,7 @@ function concernsApp({ app: own, subject, steps }: Change, app: NonNullable<Chan
   return (own.kind === 'Service' || services.length === 0 ? [own.name] : services).includes(app.name)
 }
 
-export function changeMatcher({ namespace, id, app, state, text }: ChangeFilter): (change: Change) => boolean {
+export function changeMatcher({ namespace, id, app, state, timed, text }: ChangeFilter): (change: Change) => boolean {
   const hasText = matchesText(text)
   return (change) =>
     (!id || change.id === id) &&
@@ -29,6 +29,7 @@ export function changeMatcher({ namespace, id, app, state, text }: ChangeFilter)
       change.namespace === namespace ||
       Boolean(change.apps?.some((one) => one.namespace === namespace))) &&
     (!state || change.state === state) &&
+    (!timed || change.state === 'scheduled' || change.revertAt !== undefined) &&
     (!app ||
       (change.apps?.some((one) => dequal([one.namespace, one.kind, one.name], [namespace, app.kind, app.name])) ??
         concernsApp(change, app))) &&

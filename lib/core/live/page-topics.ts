@@ -68,3 +68,7 @@ export function appChangesTopic({ namespace, kind, name }: ObjectRef): TopicOf<'
 export function requestsTopic({ namespace, q }: Record<string, string | undefined>): TopicOf<'requests'> {
   return { type: 'requests', namespace: namespace || undefined, text: q || undefined, count: WINDOW }
 }
+
+export function schedulesTopic(query: Query): TopicOf<'schedules'> {
+  return { type: 'schedules', ...scopeFilter(query), count: WINDOW }
+}

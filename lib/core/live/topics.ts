@@ -6,6 +6,7 @@ import type { PodRow } from '@/lib/core/features/pods/pod-row'
 import { POD_SORTS } from '@/lib/core/features/pods/pod-query'
 import type { Transitions } from '@/lib/core/features/pods/transitions'
 import type { ChangeRequest } from '@/lib/core/features/requests/request'
+import type { Schedule } from '@/lib/core/features/schedules/schedule'
 import type { Change } from '@/lib/core/model/change'
 import { CHANGE_STATES } from '@/lib/core/model/progress'
 import { namespaceSchema, targetSchema } from '@/lib/core/model/target'
@@ -21,6 +22,8 @@ export const changeFilter = {
   id: text,
   app: z.strictObject({ kind: z.string(), name: z.string() }).optional(),
   state: z.enum(CHANGE_STATES).optional(),
+  /** Only those that wait for their time, or for their revert's. */
+  timed: z.literal(true).optional(),
 }
 
 /** What a page can subscribe to. The server filters, sorts and cuts the window, so a tab's cost is flat. */
@@ -37,6 +40,7 @@ export const topicSchema = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('apps'), ...scoped, ...windowed, health: z.enum(APP_HEALTHS).optional() }),
   z.strictObject({ type: z.literal('changes'), ...changeFilter, ...windowed }),
   z.strictObject({ type: z.literal('requests'), ...scoped, ...windowed, state: z.literal('pending').optional() }),
+  z.strictObject({ type: z.literal('schedules'), ...scoped, ...windowed }),
   z.strictObject({ type: z.literal('namespaces') }),
   z.strictObject({ type: z.literal('view'), name: z.enum(Object.keys(VIEWS) as ViewName[]), target: targetSchema }),
 ])
@@ -72,6 +76,7 @@ export interface TopicValues {
   changes: Window<Change> & { faults: string[] }
   /** `waiting`: how many the caller could approve. */
   requests: Window<ChangeRequest> & { waiting: number; faults: string[] }
+  schedules: Window<Schedule> & { faults: string[] }
 }
 
 export type ValueOf<T extends Topic> = T extends { type: 'view'; name: infer Name extends ViewName }

@@ -20,6 +20,7 @@ export const changeSchema = reviewSchema.omit({ denied: true, details: true, hom
   user: z.string().describe('Who applied it.'),
   requestedBy: z.string().optional(),
   reason: z.string().optional(),
+  schedule: z.string().optional().describe('The id of the schedule that made it.'),
   finishedBy: z.string().optional(),
   createdAt: z.iso.datetime(),
   updatedAt: z.iso.datetime(),

@@ -28,8 +28,9 @@ export function hasWritten({ steps }: Pick<Progress, 'steps'>): boolean {
   return steps.some(({ verb, state }) => verb !== 'wait' && state !== 'pending')
 }
 
-export function canFinish({ state }: Pick<Progress, 'state'>): boolean {
-  return state === 'interrupted' || state === 'failed'
+/** A schedule finishes its own changes. */
+export function canFinish({ state, schedule }: Pick<Progress, 'state'> & { schedule?: string }): boolean {
+  return !schedule && (state === 'interrupted' || state === 'failed')
 }
 
 export function canUndo(change: Progress): boolean {

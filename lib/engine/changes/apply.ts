@@ -19,7 +19,7 @@ import { openChange } from './history'
 import { checkConsent, type Reviewed, reviewIntent, reviewPlan } from './review'
 
 /** What an approved request adds. A given `id` can be recorded only once, on any replica. */
-export type Origin = Partial<Pick<ChangeRecord, 'id' | 'requestedBy' | 'reason'> & Pick<Order, 'recorded'>>
+export type Origin = Partial<Pick<ChangeRecord, 'id' | 'requestedBy' | 'reason' | 'schedule'> & Pick<Order, 'recorded'>>
 
 type ReviewedFields = Omit<Review, 'denied' | 'details' | 'homes' | 'steps'> &
   Pick<ChangeRecord, 'namespace' | 'subject' | 'app' | 'apps' | 'parts' | 'steps' | 'expect' | 'undo'>

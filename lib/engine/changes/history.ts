@@ -83,14 +83,18 @@ function newestFirst(a: ChangeRecord, b: ChangeRecord): number {
   return compareText(b.createdAt, a.createdAt) || compareText(b.id, a.id)
 }
 
-const KEEP_DAYS = 365
-const KEEP_CHANGES = 20_000
+/** Counted apart, so that nightly changes never push out what people did. */
+const RETENTION = [
+  { nightly: false, days: 365, count: 20_000 },
+  { nightly: true, days: 30, count: 5000 },
+]
 
 export async function removeOldChanges({ changes }: EngineContext, now: number): Promise<void> {
-  const records = (await changes.list({ watched: true })).flatMap(({ value }) => value ?? []).sort(newestFirst)
-  const oldest = new Date(now - KEEP_DAYS * 86_400_000).toISOString()
-  for (const [index, record] of records.entries()) {
-    if ((index >= KEEP_CHANGES || record.createdAt < oldest) && !isActive(record, now))
-      await changes.store.remove(record.id)
+  const all = (await changes.list({ watched: true })).flatMap(({ value }) => value ?? []).sort(newestFirst)
+  for (const { nightly, days, count } of RETENTION) {
+    const oldest = new Date(now - days * 86_400_000).toISOString()
+    for (const [index, record] of all.filter(({ schedule }) => Boolean(schedule) === nightly).entries()) {
+      if ((index >= count || record.createdAt < oldest) && !isActive(record, now)) await changes.store.remove(record.id)
+    }
   }
 }

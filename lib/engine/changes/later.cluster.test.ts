@@ -92,7 +92,7 @@ describe.concurrent('a change with a time', () => {
     given.clock.advance(HOUR)
     expect((await given.reaches(change, 'failed')).message).toMatch(why)
     expect(await given.count()).not.toBe(2)
-    await expect.poll(() => given.told).toEqual(['change.failed'])
+    await eventually(() => expect(given.told).toEqual(['change.failed']))
   })
 
   test('is not undone over someone else’s change, until a person finishes the undo', async (context) => {

@@ -58,6 +58,10 @@ export class Reconciler {
     })
   }
 
+  watcherOf(cluster: string): Caller | undefined {
+    return this.watchers.get(cluster)
+  }
+
   /** Takes up the active changes of this watcher's cluster, now and from now on. */
   serve(watcher: Caller): void {
     if (this.watchers.get(watcher.cluster)?.key === watcher.key) return

@@ -33,6 +33,7 @@ export class Records<T extends { id: string }> {
   readonly known = new Map<string, Opened<T>>()
   readonly close: () => void
   private readonly listeners = new Set<(id: string, before?: T, after?: T) => void>()
+  private loading?: Promise<unknown>
 
   constructor(
     readonly store: Store,
@@ -60,6 +61,14 @@ export class Records<T extends { id: string }> {
 
   async list(options?: ListOptions): Promise<Opened<T>[]> {
     return (await this.store.list(options)).map((stored) => this.open(stored))
+  }
+
+  /** Resolves once `known` has been filled for the first time. */
+  async loaded(): Promise<void> {
+    await (this.loading ??= this.store.list({ watched: true })).catch((error: unknown) => {
+      this.loading = undefined
+      throw error
+    })
   }
 
   /** Creates the record, or with a version replaces it. Resolves to its new version, unless someone else was quicker. */

@@ -27,7 +27,7 @@ export interface Call<Query, Body> {
 
 /** A route: its schemas validate the input and make its entry in the OpenAPI document. */
 export interface Operation<Query extends z.ZodRawShape = z.ZodRawShape, Body extends z.ZodType = z.ZodType> {
-  method: 'GET' | 'POST'
+  method: 'GET' | 'POST' | 'PUT' | 'DELETE'
   /** Below /api/v1, such as `/changes/{id}`. */
   path: string
   summary: string

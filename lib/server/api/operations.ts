@@ -5,9 +5,10 @@ import * as live from './live'
 import type { Operation } from './operation'
 import * as owners from './owners'
 import * as requests from './requests'
+import * as schedules from './schedules'
 import * as templates from './templates'
 
-const MODULES = [live, changes, historyExport, requests, templates, owners, autoscalers]
+const MODULES = [live, changes, historyExport, requests, schedules, templates, owners, autoscalers]
 
 /** Every public route, for the OpenAPI document. */
 export const OPERATIONS = MODULES.flatMap(Object.values).filter((value): value is Operation => 'handle' in value)

@@ -4,6 +4,7 @@ import { actAs, type Caller } from '@/lib/engine/caller'
 import { clusters } from '@/lib/engine/readers/kube/clusters'
 import { contextCaller, portalCaller } from '@/lib/engine/readers/kube/context-caller'
 import { settings } from '@/lib/engine/runtime/settings'
+import { engine } from '@/lib/server/engine'
 import { identityOfToken } from './bearer'
 import { readCookie } from './cookies'
 import { isLaunchToken, launchCookieName } from './launch-token'
@@ -50,6 +51,7 @@ async function teamCaller(
   if (cluster && cluster !== portal.cluster) {
     throw new Problem(404, 'unknown-cluster', `There is no cluster "${cluster}" here, only "${portal.cluster}".`)
   }
+  void engine().notePerson(caller)
   return caller
 }
 

@@ -105,7 +105,7 @@ const PASSING = ['changed-since', 'unknown-owner', 'autoscaler-fights', 'autosca
 
 /** Plans against today's owners, and with the warnings of the change that the undo amounts to. */
 export function planUndo(
-  change: ChangeRecord,
+  change: Pick<ChangeRecord, 'summary' | 'subject' | 'intent' | 'state' | 'steps' | 'expect' | 'warnings' | 'undo'>,
   facts: Facts,
   planOwnUndo: (type: string, memo: unknown) => Plan,
   invert = invertStep,

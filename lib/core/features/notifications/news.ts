@@ -1,4 +1,5 @@
 import type { RequestRecord } from '@/lib/core/features/requests/request'
+import type { ScheduleRecord } from '@/lib/core/features/schedules/schedule'
 import type { ChangeRecord } from '@/lib/core/model/change'
 import { valueAt } from '@/lib/core/model/pointer'
 
@@ -61,6 +62,14 @@ export function requestNews(before: RequestRecord | undefined, after: RequestRec
     id,
     path,
   }
+}
+
+export function scheduleNews(before: ScheduleRecord | undefined, after: ScheduleRecord): News | undefined {
+  const { id, cluster, namespace, name: summary, state, message, user } = after
+  if (state !== 'blocked' || before?.state === state) return undefined
+  const path = `/schedules?${new URLSearchParams({ cluster, namespace })}`
+  const title = 'A schedule is blocked'
+  return { type: 'schedule.blocked', cluster, namespaces: [namespace], title, summary, message, user, id, path }
 }
 
 /** Slack allows 3,000 characters in a section. */
