@@ -1,17 +1,11 @@
 import { randomBytes } from 'node:crypto'
-import type { Locator, Page } from '@playwright/test'
+import type { Page } from '@playwright/test'
 import { selfSigned } from '../sandbox/control-plane/credentials'
 import { deployment, manifest, SECRET, service } from '../test/cluster'
 import { hostIn, ingress } from '../test/exposure'
 import { expectAccessible } from './support/accessible'
 import { acceptReview, expectDone, open, reviewOf } from './support/pages'
 import { expect, test } from './support/test'
-
-async function shot(page: Page, name: string, at?: Locator) {
-  // SHOT
-  await at?.scrollIntoViewIfNeeded() // SHOT
-  await page.screenshot({ path: `/tmp/ra-shots/${name}.png` }) // SHOT
-} // SHOT
 
 async function applyInDialog(page: Page, says: string) {
   await acceptReview(page.getByRole('dialog'), says)
@@ -21,24 +15,19 @@ async function applyInDialog(page: Page, says: string) {
 
 test('a new team deploys an app with a password, a file and a volume, and changes them', async ({ page, cluster }) => {
   test.slow()
-  await page.setViewportSize({ width: 1280, height: 1100 }) // SHOT
   const ns = `team-${randomBytes(3).toString('hex')}`
   await open(page, '/deploy?template=team')
   await page.getByLabel('New namespace').fill(ns)
   await page.getByLabel('Developers').fill('oidc:shop\noidc:ops')
   await page.getByRole('button', { name: 'Review' }).click()
-  await expect(reviewOf(page)).toContainText('Make namespace') // SHOT
-  await shot(page, 'team') // SHOT
   await acceptReview(page, `Make namespace ${ns}`)
   await expectDone(page)
   await cluster.create(service(ns, 'old'))
   await page.getByRole('link', { name: `Open ${ns}` }).click()
   await expect(page.getByRole('group', { name: 'Access' })).toContainText('Group oidc:shop, Group oidc:ops')
-  await shot(page, 'namespace') // SHOT
   await page.getByRole('button', { name: 'Edit quota' }).click()
   await page.getByLabel('pods', { exact: true }).fill('7')
   await expect(reviewOf(page)).toContainText('Set pods to 7')
-  await shot(page, 'quota') // SHOT
   await expectAccessible(page)
   await applyInDialog(page, 'Set pods to 7')
   await expect(page.getByRole('list', { name: 'Quota' })).toContainText('0 of 7')
@@ -57,7 +46,6 @@ test('a new team deploys an app with a password, a file and a volume, and change
   await page.getByLabel('Volume path').fill('/data')
   await page.getByRole('button', { name: 'Review' }).click()
   await expect(reviewOf(page).getByText('Dry run passed')).toHaveCount(4)
-  await shot(page, 'deploy') // SHOT
   await acceptReview(page, 'Deploy shop')
   await expectDone(page)
 
@@ -69,7 +57,6 @@ test('a new team deploys an app with a password, a file and a volume, and change
   await release.getByText('Files, volume and command').click()
   await release.getByLabel('/etc/shop.conf', { exact: true }).fill('a: 2')
   await expect(reviewOf(release)).toContainText('MODE changed')
-  await shot(page, 'release', release) // SHOT
   await expectAccessible(page, '#release')
   await acceptReview(release, 'write /etc/shop.conf')
   await expectDone(release)
@@ -79,9 +66,6 @@ test('a new team deploys an app with a password, a file and a volume, and change
   await applyInDialog(page, 'Replace shop-secrets/PASSWORD')
   expect(atob((await cluster.get(manifest(SECRET, ns, 'shop-secrets'))).data.PASSWORD)).toBe('hunter3')
   expect(await page.content()).not.toContain('hunter')
-  await page.emulateMedia({ colorScheme: 'dark' }) // SHOT
-  await page.setViewportSize({ width: 400, height: 1500 }) // SHOT
-  await shot(page, 'release-narrow', release) // SHOT
 })
 
 test('only a certificate that fits its host gets a padlock', async ({ page, cluster }) => {
@@ -101,12 +85,9 @@ test('only a certificate that fits its host gets a padlock', async ({ page, clus
   await page.getByLabel('Private key').fill(cert)
   await expect(page.getByLabel('Private key')).toHaveAccessibleDescription(/BEGIN PRIVATE KEY/)
   await page.getByLabel('Private key').fill(key)
-  await expect(reviewOf(page)).toContainText('the uploaded certificate') // SHOT
-  await shot(page, 'certificate') // SHOT
   await applyInDialog(page, 'the uploaded certificate')
   await expect(padlock).toBeVisible()
   await expect(stop).toContainText('for DNS')
-  await shot(page, 'exposure', stop) // SHOT
 
   await stop.getByRole('button', { name: 'Annotations' }).click()
   await page.getByRole('button', { name: 'Add annotation' }).click()

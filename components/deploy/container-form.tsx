@@ -1,15 +1,21 @@
 'use client'
 
 import clsx from 'clsx'
-import { Undo2, X } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { Review } from '@/components/changes/review'
 import { useFieldErrors } from '@/components/exposure/use-field-errors'
-import { Button } from '@/components/ui/button'
 import { Field, Input, TextArea } from '@/components/ui/fields'
 import { parseEnvLines } from '@/lib/core/features/deploy/env-lines'
 import type { ContainerView } from '@/lib/core/features/deploy/release-view'
 import type { ObjectRef } from '@/lib/core/model/objects'
+import {
+  ATTACHMENT_KEYS,
+  type AttachmentDraft,
+  AttachmentFields,
+  NO_ATTACHMENTS,
+  readAttachments,
+} from './attachment-fields'
+import { VariableList } from './variable-list'
 
 const LABELS = {
   image: 'Image',
@@ -21,15 +27,24 @@ const LABELS = {
 type Key = keyof typeof LABELS
 const KEYS = Object.keys(LABELS) as Key[]
 
+const MAPS = {
+  env: { label: 'Set variables', example: 'NAME=value, one to a line' },
+  secrets: { label: 'Set secret values', example: 'NAME=value, kept in a Secret' },
+  secretRefs: { label: 'Refer to Secrets', example: 'NAME=secret/key' },
+}
+type MapKey = keyof typeof MAPS
+const MAP_KEYS = Object.keys(MAPS) as MapKey[]
+
 interface Draft {
   typed: Partial<Record<Key, string>>
-  lines: string
+  lines: Partial<Record<MapKey, string>>
   unset: string[]
+  attachments: AttachmentDraft
 }
 
-const BLANK: Draft = { typed: {}, lines: '', unset: [] }
+const BLANK: Draft = { typed: {}, lines: {}, unset: [], attachments: NO_ATTACHMENTS }
 
-/** One container's image, resources and env. An edit opens its review beneath. */
+/** One container's image, resources, env and attachments. An edit opens its review beneath. */
 export function ContainerForm({
   target,
   container,
@@ -41,15 +56,22 @@ export function ContainerForm({
 }): ReactNode {
   const [draft, setDraft] = useState(BLANK)
   const { typed, lines, unset } = draft
-  const { env: set, fault } = parseEnvLines(lines)
-  const env = { ...Object.fromEntries(unset.map((name) => [name, null])), ...set }
+  const maps = MAP_KEYS.map((key) => {
+    const { env, fault } = parseEnvLines(lines[key] ?? '')
+    const going = unset.filter((name) => key === (container.secrets.includes(name) ? 'secrets' : 'env'))
+    return { key, fault, values: { ...Object.fromEntries(going.map((name) => [name, null])), ...env } }
+  })
+  const attached = readAttachments(container, draft.attachments)
   const edited = KEYS.filter((key) => typed[key] !== undefined && typed[key] !== (container[key] ?? ''))
   const settings = {
     ...Object.fromEntries(edited.map((key) => [key, key === 'image' ? typed[key] : typed[key]!.trim() || null])),
-    ...(Object.keys(env).length > 0 && { env }),
+    ...Object.fromEntries(maps.flatMap(({ key, values }) => (Object.keys(values).length > 0 ? [[key, values]] : []))),
+    ...attached.settings,
   }
-  const active = !fault && Object.keys(settings).length > 0
-  const { review, errorAt } = useFieldErrors(active ? [...KEYS, 'env'].map((key) => `settings.${key}`) : [])
+  const active = ![...maps, attached].some(({ fault }) => fault) && Object.keys(settings).length > 0
+  const { review, errorAt } = useFieldErrors(
+    active ? [...KEYS, ...MAP_KEYS, ...ATTACHMENT_KEYS].map((key) => `settings.${key}`) : [],
+  )
   const toggle = (name: string): void =>
     setDraft({ ...draft, unset: unset.includes(name) ? unset.filter((other) => other !== name) : [...unset, name] })
 
@@ -75,47 +97,33 @@ export function ContainerForm({
           )}
         </Field>
       ))}
-      <Field
-        label="Set variables"
-        error={fault ?? errorAt('settings.env')}
-        hint="Values are never shown once they are set."
-        className="col-span-full"
-      >
-        {(wiring) => (
-          <TextArea
-            {...wiring}
-            rows={1}
-            disabled={disabled}
-            placeholder="NAME=value, one to a line"
-            className="field-sizing-content font-mono text-xs leading-5"
-            value={lines}
-            onChange={({ target: { value } }) => setDraft({ ...draft, lines: value })}
-          />
-        )}
-      </Field>
-      {container.env.length > 0 && (
-        <ul aria-label="Variables" className="col-span-full flex flex-wrap gap-1">
-          {container.env.map((name) => {
-            const going = unset.includes(name)
-            return (
-              <li key={name} className="flex min-h-6 min-w-0 items-center rounded bg-raised pl-2 font-mono text-xs">
-                <span className={clsx('min-w-0 wrap-anywhere', going && 'text-muted line-through', disabled && 'pr-2')}>
-                  {name}
-                </span>
-                {!disabled && (
-                  <Button
-                    small
-                    variant="quiet"
-                    icon={going ? Undo2 : X}
-                    aria-label={`${going ? 'Keep' : 'Unset'} ${name}`}
-                    onClick={() => toggle(name)}
-                  />
-                )}
-              </li>
-            )
-          })}
-        </ul>
-      )}
+      <VariableList target={target} container={container} unset={unset} onToggle={disabled ? undefined : toggle} />
+      {maps.map(({ key, fault }) => (
+        <Field
+          key={key}
+          label={MAPS[key].label}
+          error={fault ?? errorAt(`settings.${key}`)}
+          className={key === 'env' ? 'col-span-full' : 'col-span-2'}
+        >
+          {(wiring) => (
+            <TextArea
+              {...wiring}
+              rows={1}
+              disabled={disabled}
+              autoComplete="off"
+              placeholder={MAPS[key].example}
+              className="field-sizing-content font-mono text-xs leading-5"
+              value={lines[key] ?? ''}
+              onChange={({ target: { value } }) => setDraft({ ...draft, lines: { ...lines, [key]: value } })}
+            />
+          )}
+        </Field>
+      ))}
+      <AttachmentFields
+        {...{ container, errorAt, disabled }}
+        draft={draft.attachments}
+        onChange={(attachments) => setDraft({ ...draft, attachments })}
+      />
       <Review
         {...review}
         className={`col-span-full ${review.className}`}

@@ -10,6 +10,7 @@ import { useView } from '@/lib/client/use-topic'
 import type { ReleaseView } from '@/lib/core/features/deploy/release-view'
 import type { Target } from '@/lib/core/model/target'
 import { ContainerForm } from './container-form'
+import { ReferenceList } from './reference-list'
 import { RemoveDialog } from './remove-dialog'
 import { RevisionList } from './revision-list'
 
@@ -25,7 +26,7 @@ function Containers({ view }: { view: ReleaseView }): ReactNode {
           <Segmented
             label="Container"
             value={container.name}
-            options={containers.map(({ name }) => ({ value: name }))}
+            options={containers.map(({ name, init }) => ({ value: name, label: init ? `${name} (init)` : name }))}
             onChange={(name) => setNamed(name)}
           />
         )}
@@ -55,6 +56,7 @@ export function ReleaseSection({ target }: { target: Target }): ReactNode {
       ) : (
         <Card className="px-4 py-3 text-muted">The operator sets this app’s images, resources and env.</Card>
       )}
+      <ReferenceList view={view} disabled={Boolean(whyOff(view.change))} />
       {view.revisionsUnknown && (
         <p className="text-xs text-muted">Its earlier revisions cannot be read, so none is shown.</p>
       )}
