@@ -265,6 +265,8 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   'view release': [READERS, views('release')],
   'view env': [READERS, views('env')],
   'view certificates': [READERS, views('certificates')],
+  'view rollout': [READERS, views('rollout')],
+  'view jobs': [READERS, views('jobs')],
   'view diagnosis': [READERS, views('diagnosis')],
   'view events': [READERS, views('events')],
   'view logSources': [READERS, views('logSources')],

@@ -53,5 +53,6 @@ export function workloadOf({ metadata }: Pod): Dialled {
   if (kind === 'ReplicaSet' && rolloutHash)
     return { kind: 'Rollout', namespace, name: name.slice(0, -rolloutHash.length - 1) }
   if (kind === 'ReplicaSet' && hash) return { kind: 'Deployment', namespace, name: name.slice(0, -hash.length - 1) }
-  return { kind, namespace, name }
+  const cronJob = kind === 'Job' && /^(.+)-(?:\d{8}|manual-\d+)$/.exec(name)?.[1]
+  return cronJob ? { kind: 'CronJob', namespace, name: cronJob } : { kind, namespace, name }
 }

@@ -8,8 +8,10 @@ import { ReleaseSection } from '@/components/deploy/release-section'
 import { Diagnosis } from '@/components/diagnosis/diagnosis'
 import { EventsSection } from '@/components/events/events-section'
 import { ExposureSection } from '@/components/exposure/exposure-section'
+import { JobPage } from '@/components/jobs/job-page'
 import { TeachSection } from '@/components/owners/teach-section'
 import { LivePods } from '@/components/pods/live-pods'
+import { RolloutCard } from '@/components/rollouts/rollout-card'
 import { type Draft, ScalingSection } from '@/components/scaling/scaling-section'
 import { AsleepNotice } from '@/components/schedules/wake'
 import { SettingsSection } from '@/components/settings/settings-section'
@@ -18,6 +20,7 @@ import { ProblemState, Skeleton } from '@/components/ui/states'
 import { useView } from '@/lib/client/use-topic'
 import { appChangesTopic, podPlace } from '@/lib/core/live/page-topics'
 import type { Target } from '@/lib/core/model/target'
+import { isBatch, mayRollOut } from '@/lib/core/model/workload-kinds'
 import { AppHeader } from './app-header'
 
 function Loading({ name }: { name: string }): ReactNode {
@@ -37,10 +40,12 @@ export function AppPage({ target }: { target: Target }): ReactNode {
   if (error) return <ProblemState error={error} page />
   if (!view) return <Loading name={target.name} />
   const { root, components } = view
+  if (isBatch(root)) return <JobPage app={view} />
   return (
     <div className="group/app flex flex-col gap-6 pb-10">
       <div className="flex flex-col gap-4">
         <AppHeader view={view} onIntent={(intent) => setDraft({ place: -1, intent })} />
+        {mayRollOut(root) && <RolloutCard target={root} />}
         <Diagnosis app={root} />
         <AsleepNotice app={root} />
         <WaitingChanges app={root} />

@@ -103,7 +103,7 @@ export function AppTable({ live, onFrom, chosen, onChoose, filtered, className }
   ) : (
     <IfNamespaceExists>
       <EmptyState icon={Boxes} title="No apps here yet">
-        Deployments, StatefulSets and operators’ apps appear here as they are made.
+        Deployments, StatefulSets, CronJobs and operators’ apps appear here as they are made.
       </EmptyState>
     </IfNamespaceExists>
   )

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { valid } from 'semver'
 import type { KubeObject, Workload } from '@/lib/core/model/objects'
-import { valueAt } from '@/lib/core/model/pointer'
 import { converge, holds } from '@/sandbox/kube/converge'
 import { AWX, DEPLOYMENT, ingressType, ROUTE, SERVICE, STATEFUL_SET } from '@/sandbox/kube/types'
 import { paced, type World } from '@/sandbox/world'
@@ -38,9 +37,6 @@ async function install(world: World, resource: Awx): Promise<object> {
   if (awx.is('ingress_type', 'ingress')) await converge(api, awxIngress(awx, world.version))
   const route = awx.is('ingress_type', 'route') ? await awxRoute(awx, world) : undefined
   if (route) await converge(api, route)
-  // A real run takes many seconds to get here. That only matters when it lets go of a count.
-  if (deployments.some((one) => valueAt(one, '/spec/replicas') === undefined))
-    await sleep(2000, undefined, { signal: world.signal })
   for (const manifest of deployments) await converge(api, manifest)
   if (awx.since('2.13.0') && !(await api.find(awxMigration(awx)))) await api.create(awxMigration(awx))
 

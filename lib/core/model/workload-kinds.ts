@@ -1,6 +1,6 @@
 import type { V1CronJob, V1Job } from '@kubernetes/client-node'
-import type { Kind } from './kinds'
-import type { KubeObject, Model, Workload } from './objects'
+import { isKind, type Kind } from './kinds'
+import type { KubeObject, Model, ObjectRef, Workload } from './objects'
 
 export type CronJob = Model<V1CronJob>
 export type Job = Model<V1Job>
@@ -38,17 +38,38 @@ export type Rollout = KubeObject<
   }
 >
 
-export type Canary = KubeObject<{
-  targetRef?: { kind?: string; name?: string }
-  autoscalerRef?: {
-    kind?: string
-    name: string
-    primaryScalerReplicas?: { minReplicas?: number; maxReplicas?: number }
-  }
-}>
+export type Canary = KubeObject<
+  {
+    targetRef?: { kind?: string; name?: string }
+    autoscalerRef?: {
+      kind?: string
+      name: string
+      primaryScalerReplicas?: { minReplicas?: number; maxReplicas?: number }
+    }
+  },
+  { phase?: string; canaryWeight?: number }
+>
 
 export const CRON_JOB: Kind<CronJob> = { group: 'batch', kind: 'CronJob' }
 export const JOB: Kind<Job> = { group: 'batch', kind: 'Job' }
 /** Read as a workload, which it is to most features. */
 export const ROLLOUT: Kind<Workload> = { group: 'argoproj.io', kind: 'Rollout' }
 export const CANARY: Kind<Canary> = { group: 'flagger.app', kind: 'Canary' }
+
+/** Flagger names its copy of a workload or an autoscaler so. */
+export const PRIMARY = '-primary'
+
+export function isBatch(object: Pick<ObjectRef, 'apiVersion' | 'kind'>): boolean {
+  return isKind(object, CRON_JOB, JOB)
+}
+
+/** Whether Argo Rollouts or Flagger may release it, as far as its name tells. */
+export function mayRollOut(app: ObjectRef): boolean {
+  return isKind(app, ROLLOUT) || app.name.endsWith(PRIMARY)
+}
+
+/** The name of the Canary that made this primary workload or autoscaler. */
+export function canaryName({ metadata }: KubeObject): string | undefined {
+  if (!metadata.name.endsWith(PRIMARY)) return undefined
+  return metadata.ownerReferences?.find((owner) => isKind(owner, CANARY))?.name
+}

@@ -28,6 +28,8 @@ const writes = ({ steps }) =>
     ...(verb === 'patch' ? fields.map(({ path }) => path) : []),
   ])
 const hpaSpec = async (object) => (await cluster.get(object)).spec
+const operatorIdle = (app) =>
+  eventually(async () => (await cluster.get(app)).status.conditions.some(({ reason }) => reason === 'Successful'))
 
 describe.concurrent('autoscale through an owner', () => {
   it('AWX hands the count over after the HPA exists, and takes it back without a jump', async ({ skip }) => {
@@ -36,12 +38,16 @@ describe.concurrent('autoscale through an owner', () => {
     const app = await cluster.create(awx(ns, 'awx'))
     const web = await cluster.ready(deployment(ns, 'awx-web'))
     await expect(portal.review(autoscale(app, SPEC))).rejects.toMatchObject({ status: 400, field: 'component' })
+    await operatorIdle(app)
     const pinned = { ...SPEC, minReplicas: 3, maxReplicas: 3 }
     const review = await portal.review(autoscale(app, pinned, { component: 'web' }))
+    const hold = ['/spec/auto_upgrade', '/metadata/annotations/trimtab.dev~1hand-over']
     expect(writes(review)).toEqual([
       ['create', 'HorizontalPodAutoscaler'],
-      ['patch', 'AWX', '/spec/web_manage_replicas'],
+      ['patch', 'AWX', '/spec/web_manage_replicas', ...hold],
+      ['wait', 'AWX'],
       ['patch', 'Deployment', LAST_APPLIED],
+      ['patch', 'AWX', ...hold],
     ])
     expect((await portal.review(autoscale(web, pinned))).reviewHash).toBe(review.reviewHash)
 
@@ -63,15 +69,22 @@ describe.concurrent('autoscale through an owner', () => {
     const ns = await cluster.namespace()
     const app = await cluster.create(awx(ns, 'awx', { spec: { web_replicas: 3 } }))
     const web = await cluster.ready(deployment(ns, 'awx-web'), 3)
-    await eventually(async () =>
-      (await cluster.get(app)).status?.conditions.some(({ reason }) => reason === 'Successful'),
-    )
-    const change = await portal.change(autoscale(web, { minReplicas: 4, maxReplicas: 4 }))
+    // A run that began before the hand-over, and still manages the count, stays under way while the resource is frozen.
+    const freeze = (value) => cluster.patch(app, { metadata: { annotations: { 'sandbox.trimtab.dev/frozen': value } } })
+    await operatorIdle(app)
+    await freeze('true')
+    await eventually(async () => (await cluster.get(app)).status.conditions[0].reason === 'Running')
+    const applied = portal.apply(autoscale(web, { minReplicas: 4, maxReplicas: 4 }))
+    await eventually(async () => (await hpaSpec(app)).web_manage_replicas === false)
+    await freeze(null)
+    const change = await portal.reaches(await applied)
+    expect(await hpaSpec(app)).toMatchObject({ auto_upgrade: true })
     // Only the end of a later run shows that the operator has let go.
     await cluster.patch(app, { spec: { task_replicas: 2 } })
     await cluster.ready(deployment(ns, 'awx-task'), 2)
     const events = await cluster.list({ apiVersion: 'v1', kind: 'Event' }, ns)
-    expect(events.filter(({ message }) => /Scaled down replica set awx-web/.test(message))).toEqual([])
+    // That run may take the autoscaler's 4 back to its own 3, but never lower.
+    expect(events.filter(({ message }) => /Scaled down replica set awx-web.* to [0-2]\b/.test(message))).toEqual([])
 
     const undone = await portal.undo(change)
     expect(undone.warnings).toMatchObject([

@@ -8,7 +8,7 @@ import { type Hpa, type KubeObject, nameOf, refOf, type Workload } from '@/lib/c
 import type { Owner } from '@/lib/core/model/owner'
 import { consent, type Edits, joinRedirects, type PatchStep, type Step } from '@/lib/core/model/plan'
 import { valueAt } from '@/lib/core/model/pointer'
-import { CANARY, type Canary, ROLLOUT } from '@/lib/core/model/workload-kinds'
+import { CANARY, type Canary, canaryName, PRIMARY, ROLLOUT } from '@/lib/core/model/workload-kinds'
 
 // Both run a Deployment's pods under another name, and leave no ownerReference on it.
 
@@ -62,7 +62,6 @@ export const argoRollouts: Owner = {
   },
 }
 
-const PRIMARY = '-primary'
 const OVERRIDES = '/spec/autoscalerRef/primaryScalerReplicas'
 /** The fields of an HPA and of a ScaledObject that a Canary can override, each with its name there. */
 const BOUNDS: Record<string, string> = {
@@ -70,12 +69,6 @@ const BOUNDS: Record<string, string> = {
   '/spec/maxReplicas': 'maxReplicas',
   '/spec/minReplicaCount': 'minReplicas',
   '/spec/maxReplicaCount': 'maxReplicas',
-}
-
-/** The name of the Canary that made this primary Deployment or autoscaler. */
-function canaryName({ metadata }: KubeObject): string | undefined {
-  if (!metadata.name.endsWith(PRIMARY)) return undefined
-  return metadata.ownerReferences?.find((owner) => isKind(owner, CANARY))?.name
 }
 
 function findPrimary(facts: Facts, target: KubeObject): Workload | undefined {

@@ -1,4 +1,4 @@
-import { CRON_JOB, JOB } from '@/lib/core/model/workload-kinds'
+import { CRON_JOB, isBatch, JOB } from '@/lib/core/model/workload-kinds'
 import { isKind } from '@/lib/core/model/kinds'
 import { refusal } from '@/lib/core/features/diagnosis/workload-causes'
 import { findAppKind, type WithOwners } from '@/lib/core/model/owner'
@@ -92,7 +92,6 @@ function withoutLenders(rows: WorkloadRow[]): WorkloadRow[] {
 
 /** Groups workloads under the operators' resources that own them. Any other workload is an app by itself. */
 export function appRows(known: WithOwners, all: WorkloadRow[], troubleOf: Trouble): AppRow[] {
-  const isBatch = ({ apiVersion }: WorkloadRow): boolean => apiVersion.startsWith('batch/')
   const rows = withoutLenders(all.filter((row) => !isBatch(row)))
   const isResource = new Map<string, boolean>()
   const groups = new Map<string, WorkloadRow[]>()

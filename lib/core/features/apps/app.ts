@@ -40,6 +40,12 @@ export function findWorkload(chain: Chain): Workload | undefined {
   return findIn(chain, ...WORKLOAD_KINDS, ROLLOUT)
 }
 
+/** The workloads of a namespace that the caller may list, Argo Rollouts included. */
+export function listWorkloads(facts: Facts, namespace: string): Workload[] {
+  const found = [...WORKLOAD_KINDS, ROLLOUT].flatMap((kind) => ifReadable(facts.list(kind, namespace)) ?? [])
+  return found.map((workload) => withTemplate(facts, workload))
+}
+
 /** An object's chain; or, if its workload only lends its template to another, the chain of that one. */
 export function readServingChain(facts: Facts, object: KubeObject): Chain {
   const chain = readOwnerChain(facts, object)

@@ -1,4 +1,4 @@
-import { CANARY, CRON_JOB, type CronJob, JOB, type Job } from '@/lib/core/model/workload-kinds'
+import { canaryName, CRON_JOB, type CronJob, JOB, type Job, PRIMARY } from '@/lib/core/model/workload-kinds'
 import { asRollout, isReleasing, namePlace, rolloutFailure } from '@/lib/core/features/rollouts/rollout'
 import { judgeRun } from '@/lib/core/features/jobs/runs'
 import { isKind } from '@/lib/core/model/kinds'
@@ -89,9 +89,7 @@ function particulars(object: KubeObject): Partial<WorkloadRow> | undefined {
       templateFrom: rollout.spec?.workloadRef?.name,
     }
   }
-  const { name, ownerReferences } = object.metadata
-  const primary = name.endsWith('-primary') && ownerReferences?.some((owner) => isKind(owner, CANARY))
-  return primary ? { templateFrom: name.replace(/-primary$/, '') } : undefined
+  return canaryName(object) ? { templateFrom: object.metadata.name.slice(0, -PRIMARY.length) } : undefined
 }
 
 function listImages(object: KubeObject): string[] {

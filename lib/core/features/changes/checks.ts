@@ -4,6 +4,7 @@ import {
   awaitsPromotion,
   describePause,
   hasSeenTemplate,
+  isBackOnStable,
   isReleasing,
   namePlace,
   rolloutFailure,
@@ -59,7 +60,9 @@ function refusedPod(facts: Facts, workload: Workload, since: number): string | u
 }
 
 function whyStuck(facts: Facts, workload: Workload, since: number): string | undefined {
-  const failure = workloadFailure(workload) ?? refusedPod(facts, workload, since)
+  // An abort is a failure of the release, which holds back no count.
+  const aborted = asRollout(workload)?.status?.abort
+  const failure = aborted ? undefined : (workloadFailure(workload) ?? refusedPod(facts, workload, since))
   if (failure) return `${nameOf(workload)}: ${failure}`
   const pod = readPods(facts, workload)?.find(
     (candidate) => candidate.status?.phase !== 'Failed' && podTrouble(candidate),
@@ -105,6 +108,7 @@ function judgeRelease(facts: Facts, rollout: Rollout, { pastStep }: RolloutCheck
 /** Between two versions a Rollout may keep more pods than its count. */
 function hasItsPods(rollout: Rollout): boolean {
   const { desired, ready } = podCounts(rollout)
+  if (desired > 0 && rollout.status?.abort && !isBackOnStable(rollout)) return false
   return isObserved(rollout) && (isReleasing(rollout) && desired > 0 ? ready >= desired : !isRolling(rollout))
 }
 

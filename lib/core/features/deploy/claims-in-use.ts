@@ -1,12 +1,13 @@
 import { WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
 import { podRow } from '@/lib/core/features/pods/pod-row'
-import { type Facts, optional } from '@/lib/core/model/facts'
+import { type Facts, ifReadable, optional } from '@/lib/core/model/facts'
 import { isKind, POD, VOLUME_CLAIM } from '@/lib/core/model/kinds'
 import { type KubeObject, nameOf, type Pod, type Workload } from '@/lib/core/model/objects'
 import { consent, type Plan } from '@/lib/core/model/plan'
 import { withValues } from '@/lib/core/model/pointer'
 import { Problem } from '@/lib/core/model/problem'
 import { listed } from '@/lib/core/model/words'
+import { CRON_JOB, ROLLOUT } from '@/lib/core/model/workload-kinds'
 
 function mounts(spec: Pod['spec'], claim: KubeObject): boolean {
   return spec?.volumes?.some((volume) => volume.persistentVolumeClaim?.claimName === claim.metadata.name) ?? false
@@ -23,6 +24,13 @@ function findUsers(facts: Facts, claim: KubeObject, going: KubeObject[]): string
   const users = [
     ...workloads
       .filter(({ spec, metadata }) => !metadata.deletionTimestamp && mounts(spec?.template.spec, claim))
+      .map(nameOf),
+    // Between runs or while stopped, these have no pod to show it.
+    ...(ifReadable(facts.list(CRON_JOB, namespace)) ?? [])
+      .filter(({ spec }) => mounts(spec?.jobTemplate.spec?.template.spec as Pod['spec'], claim))
+      .map(nameOf),
+    ...(ifReadable(facts.list(ROLLOUT, namespace)) ?? [])
+      .filter(({ spec }) => mounts(spec?.template?.spec, claim))
       .map(nameOf),
     ...pods
       .filter(({ spec }) => mounts(spec, claim))

@@ -1,4 +1,4 @@
-import { ownPods, readApp, WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
+import { listWorkloads, ownPods, readApp } from '@/lib/core/features/apps/app'
 import { podCounts, workloadRow } from '@/lib/core/features/apps/workload-row'
 import { type Happening, madeBy, readEvents } from '@/lib/core/features/events/happening'
 import { type Facts, ifReadable, isUnknown } from '@/lib/core/model/facts'
@@ -65,9 +65,7 @@ function ofServices(facts: Facts, workload: Workload): Sighting[] {
   const services = (ifReadable(facts.list(SERVICE, namespace)) ?? []).map(serviceRow)
   const suspects = findStrayServices(services, [workloadRow(workload)]).map(([service]) => service)
   if (suspects.length === 0) return []
-  const all = WORKLOAD_KINDS.flatMap((kind) => ifReadable(facts.list(kind, namespace)) ?? []).map((one) =>
-    workloadRow(one),
-  )
+  const all = listWorkloads(facts, namespace).map((one) => workloadRow(one))
   return findStrayServices(suspects, [workloadRow(workload), ...all.filter(({ uid }) => uid !== workload.metadata.uid)])
     .filter(([service, { uid }]) => {
       if (uid !== workload.metadata.uid) return false

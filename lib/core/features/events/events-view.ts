@@ -1,9 +1,11 @@
 import { ownPods, readApp } from '@/lib/core/features/apps/app'
+import { readRuns } from '@/lib/core/features/jobs/runs'
 import { volumeClaimNames } from '@/lib/core/features/pods/containers'
 import { type Facts, ifReadable, isUnknown, required } from '@/lib/core/model/facts'
-import { HPA } from '@/lib/core/model/kinds'
-import { nameOf } from '@/lib/core/model/objects'
+import { HPA, isKind } from '@/lib/core/model/kinds'
+import { nameOf, type Workload } from '@/lib/core/model/objects'
 import type { Target } from '@/lib/core/model/target'
+import { CRON_JOB, isBatch } from '@/lib/core/model/workload-kinds'
 import { type FoldedEvent, foldEvents } from './fold'
 import { madeBy, readEvents } from './happening'
 
@@ -22,7 +24,8 @@ export function eventsView(facts: Facts, target: Target): EventsView {
   const read = readEvents(facts, target.namespace)
   const autoscalers = ifReadable(facts.list(HPA, target.namespace)) ?? []
   const { root, components, unreadKinds = [] } = readApp(facts, target)
-  const workloads = components.map(({ workload }) => workload)
+  const runs = isKind(root, CRON_JOB) ? (ifReadable(readRuns(facts, root)) ?? []) : [root]
+  const workloads = isBatch(root) ? (runs as Workload[]) : components.map(({ workload }) => workload)
   const pods = workloads.flatMap((workload) => ownPods(facts, workload) ?? [])
   const names = new Set([root, ...workloads, ...pods].map(nameOf))
   for (const claim of pods.flatMap(volumeClaimNames)) names.add(nameOf({ kind: 'PersistentVolumeClaim', name: claim }))

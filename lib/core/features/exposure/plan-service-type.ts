@@ -1,5 +1,6 @@
-import { appIn, WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
-import { findIn, readOwnerChain } from '@/lib/core/model/chain'
+import { appIn, findWorkload } from '@/lib/core/features/apps/app'
+import { withTemplate } from '@/lib/core/features/rollouts/rollout'
+import { readOwnerChain } from '@/lib/core/model/chain'
 import { type Facts, required } from '@/lib/core/model/facts'
 import { changedFields } from '@/lib/core/model/fields'
 import { isKind, SERVICE } from '@/lib/core/model/kinds'
@@ -135,8 +136,8 @@ export function planServiceType(facts: Facts, wish: ServiceTypeWish): Plan {
   const app = appIn(facts, chain)
   const service = soleService(facts, app)
   if (service) return onService(facts, service, wish)
-  const workload = findIn(chain, ...WORKLOAD_KINDS)
-  if (workload) return addService(facts, workload, wish)
+  const workload = findWorkload(chain)
+  if (workload) return addService(facts, withTemplate(facts, workload), wish)
   throw new Problem(
     409,
     'no-service',

@@ -1,4 +1,4 @@
-import { type App, appIn, WORKLOAD_KINDS } from '@/lib/core/features/apps/app'
+import { type App, appIn, listWorkloads, readServingChain } from '@/lib/core/features/apps/app'
 import { isOwnedBy, readOwnerChain } from '@/lib/core/model/chain'
 import { type Facts, ifReadable, required } from '@/lib/core/model/facts'
 import { isKind, SERVICE } from '@/lib/core/model/kinds'
@@ -44,10 +44,6 @@ export function externalAddresses({ spec, status }: Service): string[] {
 
 const NAME_LABELS = ['app', 'app.kubernetes.io/name']
 
-function listWorkloads(facts: Facts, namespace: string): Workload[] {
-  return WORKLOAD_KINDS.flatMap((kind) => ifReadable(facts.list(kind, namespace)) ?? [])
-}
-
 function isNamedAfter({ metadata: { name, labels } }: Service, { metadata }: Workload): boolean {
   return name === metadata.name || NAME_LABELS.some((key) => labels?.[key] === metadata.name)
 }
@@ -87,5 +83,5 @@ export function findAppBehind(facts: Facts, object: KubeObject): KubeObject {
   const workloads = listWorkloads(facts, namespace)
   const served = workloads.filter((workload) => serves(service, workload))
   const workload = (served.length > 0 ? served : workloads).find((one) => isNamedAfter(service, one)) ?? served[0]
-  return workload ? appIn(facts, readOwnerChain(facts, workload)).root : root
+  return workload ? appIn(facts, readServingChain(facts, workload)).root : root
 }

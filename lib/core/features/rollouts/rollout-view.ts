@@ -1,9 +1,10 @@
 import { readApp } from '@/lib/core/features/apps/app'
 import { type Control, planControl } from '@/lib/core/features/changes/control'
-import type { Facts } from '@/lib/core/model/facts'
+import { type Facts, ifReadable } from '@/lib/core/model/facts'
+import { findCondition, type KubeObject } from '@/lib/core/model/objects'
 import type { Target } from '@/lib/core/model/target'
 import { capitalised } from '@/lib/core/model/words'
-import type { Rollout, RolloutStep } from '@/lib/core/model/workload-kinds'
+import { CANARY, canaryName, type Rollout, type RolloutStep } from '@/lib/core/model/workload-kinds'
 import { abort, promote } from './intents'
 import { asRollout, isReleasing, listSteps } from './rollout'
 
@@ -24,6 +25,8 @@ export interface RolloutView {
     promoteFully: Control
     abort: Control
   }
+  /** For Flagger's primary. `weight` is the percentage that goes to the version under test. */
+  canary?: { name: string; phase?: string; weight: number; message?: string }
 }
 
 function labelStep(step: RolloutStep, whole: number): string {
@@ -41,9 +44,18 @@ function measureTraffic({ spec, status }: Rollout, whole: number): { percent: nu
   return Number.isFinite(share) ? { percent: Math.round(100 * share), routed } : undefined
 }
 
+function viewCanary(facts: Facts, primary: KubeObject): RolloutView['canary'] {
+  const name = canaryName(primary)
+  if (!name) return undefined
+  const canary = ifReadable(facts.get(CANARY, primary.metadata.namespace ?? '', name))
+  const message = canary ? findCondition(canary, 'Promoted')?.message : 'It cannot be read.'
+  return { name, phase: canary?.status?.phase, weight: canary?.status?.canaryWeight ?? 0, message }
+}
+
 export function rolloutView(facts: Facts, target: Target): RolloutView {
-  const rollout = asRollout(readApp(facts, target).root)
-  if (!rollout) return {}
+  const { root } = readApp(facts, target)
+  const rollout = asRollout(root)
+  if (!rollout) return { canary: viewCanary(facts, root) }
   const { phase, message, currentStepIndex = 0, abort: aborted = false } = rollout.status ?? {}
   const releasing = isReleasing(rollout)
   const whole = rollout.spec?.strategy?.canary?.trafficRouting?.maxTrafficWeight ?? 100

@@ -34,6 +34,15 @@ export function isReleasing({ status }: Rollout): boolean {
   return Boolean(status?.stableRS) && status?.stableRS !== status?.currentPodHash
 }
 
+/** After an abort. Where a router or a Service picks the version, pods of the new one may stay and get no traffic. */
+export function isBackOnStable({ spec, status }: Rollout): boolean {
+  const { replicas = 0, updatedReplicas = 0, canary } = status ?? {}
+  if (spec?.strategy?.canary?.trafficRouting) return !canary?.weights?.canary?.weight
+  return (
+    replicas - updatedReplicas >= (spec?.replicas ?? 1) && (updatedReplicas === 0 || Boolean(spec?.strategy?.blueGreen))
+  )
+}
+
 export function namePlace(rollout: Rollout): string {
   const [index = 0, { length }] = [rollout.status?.currentStepIndex, listSteps(rollout)]
   return index < length ? `step ${index + 1} of ${length}` : 'its last stage'

@@ -7,6 +7,7 @@ import { appChangesTopic, podPlace, podsTopic, tilesTopic } from '@/lib/core/liv
 import type { Topic } from '@/lib/core/live/topics'
 import { viewTopic } from '@/lib/core/live/wire'
 import type { Target } from '@/lib/core/model/target'
+import { isBatch, mayRollOut } from '@/lib/core/model/workload-kinds'
 
 export async function generateMetadata({ params }: PageProps<Target>): Promise<Metadata> {
   return { title: (await params).name }
@@ -19,10 +20,12 @@ export default async function Page(props: PageProps<Target>): Promise<ReactNode>
 
   function ofTheApp(first: unknown): Topic[] {
     const { root, components } = first as ScalingView
+    if (isBatch(root)) return [viewTopic('jobs', root), viewTopic('events', root), appChangesTopic(root)]
     const workloads = components.map(({ workload }) => workload)
     return [
       podsTopic(query, podPlace(root, ...workloads)),
       ...workloads.map(tilesTopic),
+      ...(mayRollOut(root) ? [viewTopic('rollout', root)] : []),
       viewTopic('diagnosis', root),
       viewTopic('events', root),
       viewTopic('exposure', root),
