@@ -12,6 +12,7 @@ import { MAILER } from '@/sandbox/operators/mailer'
 import { callerFor, scratchFolder } from '@/test/caller'
 import { portalFor, targetOf } from '@/test/changes'
 import { connect, DEPLOYMENT, deployment, eventually, manifest, pod, quota, SERVICE } from '@/test/cluster'
+import { cronJob } from '@/test/workloads'
 import { listOwnerFiles } from './teaching'
 
 const cluster = connect()
@@ -168,18 +169,19 @@ test('pods that an operator makes itself are its component, and a change follows
 
 test('a kind that the portal may not watch is watched as the caller', async () => {
   describeMailer()
-  const { namespace, mailer, target } = await startMailer()
+  const { namespace, target } = await startMailer()
   const reader = (apiGroups: string[]) =>
-    cluster.user(namespace, [{ apiGroups, resources: ['*'], verbs: ['get', 'list', 'watch'] }])
-  const [account, person] = await Promise.all([reader(['apps']), reader(['apps', 'sandbox.trimtab.dev'])])
+    cluster.user(namespace, [{ apiGroups, resources: ['*'], verbs: ['get', 'list', 'watch', 'patch'] }])
+  const [account, person] = await Promise.all([reader(['apps']), reader(['apps', 'batch', 'sandbox.trimtab.dev'])])
   const caller = actAs({ user: person.username, token: () => person.token }, await callerFor(account.kubeconfig))
   const apps = await watchApps(namespace, caller)
   await expect.poll(apps).toMatchObject([{ kind: 'Mailer', components: [{ name: 'smtp', desired: 1 }] }])
 
   const view: any = (await engine.grant(caller, { type: 'view', name: 'scaling', target })).open(() => {})
   onTestFinished(() => view.close())
-  await cluster.patch(mailer, { spec: { smtp: { senders: 2 } } })
+  await portal.reaches(await engine.apply(caller, { intent: { type: 'scale', target, replicas: 2 } }))
   await expect.poll(() => view.read()?.components).toMatchObject([{ slider: { count: 2 } }])
   await cluster.create(manifest(MAILER, namespace, 'second', { spec: {} }))
-  await expect.poll(apps).toMatchObject([{ name: 'out' }, { kind: 'Mailer', name: 'second' }])
+  await cluster.create(cronJob(namespace, 'sweep'))
+  await expect.poll(apps).toMatchObject([{ name: 'out' }, { kind: 'Mailer', name: 'second' }, { kind: 'CronJob' }])
 })

@@ -261,7 +261,7 @@ export async function grantApps(
       .filter((scope) => scope !== undefined)
       .map(async (scope): Promise<[Caller, Scope]> => {
         const file = files.get(qualifiedName(scope.kind))
-        const by = file ? await chooseWatcher(caller, scope.kind) : watcher
+        const by = scope.kind.group === 'apps' ? watcher : await chooseWatcher(caller, scope.kind)
         return [by, { ...scope, file, wide: scope.wide && by === watcher }]
       }),
   )
