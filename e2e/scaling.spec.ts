@@ -14,7 +14,7 @@ async function expectAwxPods(page: Page, web: number, task: number) {
 test('the sandbox opens on things worth trying', async ({ page }) => {
   await open(page, '/')
   await expect(page.getByRole('complementary', { name: 'Sandbox' })).toContainText(/real.*simulated/)
-  await expect(page.getByRole('region', { name: 'Things to try' }).getByRole('link')).toHaveCount(3)
+  await expect(page.getByRole('region', { name: 'Things to try' }).getByRole('link')).toHaveCount(4)
   await open(page, '/?namespace=shop')
   await expect(rowsOf(page, 'Apps', 'recommender')).toContainText('Failing')
   await expect(page).toHaveTitle(/^\(\d+ failing\) Apps/)

@@ -19,6 +19,7 @@ import {
   deployment,
   eventually,
   GIT_REPOSITORY,
+  HELM_RELEASE,
   KUSTOMIZATION,
   NAMESPACE,
   service,
@@ -38,15 +39,16 @@ export function toYaml(object: any) {
 export const FILES = {
   'base/kustomization.yaml': 'resources:\n  - web.yaml\n  - service.yaml\n',
   'base/web.yaml': toYaml(deployment('', 'web')),
-  'base/service.yaml': toYaml(service('', 'web')),
+  'base/service.yaml': toYaml(service('', 'web', { spec: { type: 'ClusterIP' } })),
   'prod/kustomization.yaml': 'resources:\n  - ../base\nreplicas:\n  - name: web\n    count: 1 # quiet at night\n',
 }
 
 interface Options {
   files?: Record<string, string>
   gitea?: Awaited<ReturnType<typeof startGitea>>
-  flux?: boolean
-  /** Merged into the Application's spec, and into its source. */
+  /** A Kustomization of `prod`, or with `release` a HelmRelease of `chart`. */
+  flux?: boolean | 'release'
+  /** Merged into the holder's spec, and into an Application's source. */
   spec?: object
   source?: object
 }
@@ -74,29 +76,42 @@ export async function gitScene({ onTestFinished }, { files = FILES, gitea, flux,
   const metadata = { namespace: flux ? 'flux-system' : 'argocd', name: ns }
   await cluster.create({ ...NAMESPACE, metadata: { name: metadata.namespace } }).catch(ignoring(409))
   if (flux) await cluster.create({ ...GIT_REPOSITORY, metadata, spec: { url, ref: { branch: 'main' } } })
+  const sourceRef = { kind: 'GitRepository', name: ns }
+  const release = {
+    chart: { spec: { chart: 'chart', sourceRef, valuesFiles: ['prod/values.yaml'] } },
+    targetNamespace: ns,
+    ...spec,
+  }
   const holder = await cluster.create(
-    flux
-      ? {
-          ...KUSTOMIZATION,
-          metadata,
-          spec: { sourceRef: { kind: 'GitRepository', name: ns }, path: 'prod', targetNamespace: ns, prune: true },
-        }
-      : {
-          ...APPLICATION,
-          metadata,
-          spec: {
-            source: { repoURL: url, path: 'prod', ...source },
-            destination: { name: 'in-cluster', namespace: ns },
-            syncPolicy: { automated: { prune: true, selfHeal: true } },
-            ...spec,
+    flux === 'release'
+      ? { ...HELM_RELEASE, metadata, spec: release }
+      : flux
+        ? {
+            ...KUSTOMIZATION,
+            metadata,
+            spec: { sourceRef, path: 'prod', targetNamespace: ns, prune: true },
+          }
+        : {
+            ...APPLICATION,
+            metadata,
+            spec: {
+              source: { repoURL: url, path: 'prod', ...source },
+              destination: { name: 'in-cluster', namespace: ns },
+              syncPolicy: { automated: { prune: true, selfHeal: true } },
+              ...spec,
+            },
           },
-        },
   )
   onTestFinished(() => cluster.delete(holder))
-  await eventually(async () => {
-    const { status } = await cluster.get(holder)
-    return Boolean(status.inventory ?? status.resources)
-  })
+  /** Waits until the reconciler has applied the last commit that the test made or pulled. */
+  async function synced() {
+    const head = (await git('rev-parse', 'HEAD')).trim()
+    await eventually(async () => {
+      const { status } = await cluster.get(holder)
+      return (status.lastAppliedRevision ?? status.lastAttemptedConfigDigest ?? status.sync.revision).includes(head)
+    })
+  }
+  await synced()
 
   const admin = await callerFor(cluster.kubeconfig)
   /** Another start of Trimtab, on the same records. */
@@ -125,6 +140,7 @@ export async function gitScene({ onTestFinished }, { files = FILES, gitea, flux,
     clock,
     boot,
     commit,
+    synced,
     /** Runs git on the repository's main as it is now. */
     async git(...args: string[]) {
       await git('pull', '-q', '--ff-only', remote, 'main')

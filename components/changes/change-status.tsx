@@ -2,6 +2,7 @@
 
 import { Play, Undo2, X } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { Transit } from '@/components/git/transit'
 import { Button } from '@/components/ui/button'
 import { usePortal } from '@/lib/client/portal'
 import { useTopic } from '@/lib/client/use-topic'
@@ -48,6 +49,7 @@ export function ChangeStatus({ change, onPropose, onDismiss }: Props): ReactNode
         )}
         {onDismiss && <Button small variant="quiet" icon={X} aria-label="Dismiss" onClick={onDismiss} />}
       </div>
+      <Transit change={change} />
       <Waiting change={change} />
     </div>
   )

@@ -3,6 +3,7 @@
 import clsx from 'clsx'
 import { LoaderCircle } from 'lucide-react'
 import { type FormEvent, type ReactNode, useState } from 'react'
+import { ViaChoice, type Way } from '@/components/git/via-choice'
 import { ReasonField, RequestSent } from '@/components/requests/request-fields'
 import { useRequest } from '@/components/requests/use-request'
 import { Button } from '@/components/ui/button'
@@ -38,8 +39,9 @@ export function ReviewForm({
   children,
 }: ReviewFormProps): ReactNode {
   const [timing, setTiming] = useState<Timing>()
+  const [way, setWay] = useState<Way>({})
   const [reason, setReason] = useState<string>()
-  const proposal = 'intent' in plain ? { intent: { ...plain.intent, ...timing } } : plain
+  const proposal = 'intent' in plain ? { intent: { ...plain.intent, ...timing, ...way } } : plain
   const { review, error, refusal, busy, applying, again, apply } = useReview(proposal, onReview)
   const request = useRequest(proposal, review)
   const sending = applying || request?.sending
@@ -95,6 +97,7 @@ export function ReviewForm({
       {'intent' in plain && (
         <div className="flex flex-wrap items-center gap-1.5">
           <TimingChoice onChange={setTiming} />
+          <ViaChoice review={review} way={way} onChange={setWay} />
           {request ? null : reason === undefined ? (
             <Button small variant="quiet" onClick={() => setReason('')}>
               Say why

@@ -2,6 +2,7 @@ import clsx from 'clsx'
 import { ArrowRight, Check } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { stringify } from 'yaml'
+import { SourceDiff } from '@/components/git/source-diff'
 import { Badge } from '@/components/ui/badge'
 import { Disclosure } from '@/components/ui/disclosure'
 import { nameOf } from '@/lib/core/model/objects'
@@ -52,12 +53,13 @@ function Fields({ step: { verb, fields } }: { step: Step }): ReactNode {
   )
 }
 
-function Mark({ step: { verb, state, verified } }: { step: Step }): ReactNode {
+function Mark({ step: { verb, state, verified, source } }: { step: Step }): ReactNode {
+  if (source && state === 'pending') return <Badge>Not merged</Badge>
   if (state) return <Badge tone={state === 'started' ? 'warn' : 'neutral'}>{STATES[state]}</Badge>
   if (verb === 'wait') return null
   return verified ? (
     <Badge tone="ok" icon={Check}>
-      Dry run passed
+      {source ? 'Proved by a render' : 'Dry run passed'}
     </Badge>
   ) : (
     <Badge>Not verified</Badge>
@@ -87,6 +89,10 @@ export function StepList({ steps }: { steps: Step[] }): ReactNode {
               </Disclosure>
             )
           )}
+          <SourceDiff
+            source={step.source}
+            shown={steps.slice(0, index).flatMap(({ source }) => source?.files.map(({ diff }) => diff) ?? [])}
+          />
         </li>
       ))}
     </ol>

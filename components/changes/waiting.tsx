@@ -19,7 +19,7 @@ import type { ObjectRef } from '@/lib/core/model/objects'
 const NOW = new Date(0).toISOString()
 
 /** When a change or its revert is due, with the ways to move or drop it. Nothing, if neither waits. */
-export function Waiting({ change: { id, state, at, revertAt } }: { change: Change }): ReactNode {
+export function Waiting({ change: { id, state, at, revertAt, holds } }: { change: Change }): ReactNode {
   const { readOnly } = usePortal()
   const { call, busy, error } = useApi()
   const [moving, setMoving] = useState<'at' | 'revertAt'>()
@@ -74,7 +74,10 @@ export function Waiting({ change: { id, state, at, revertAt } }: { change: Chang
           {button(start ? 'Run now' : 'End now', () => move(start ? { at: NOW } : { revertAt: NOW }))}
           {start && button('Move', () => setMoving('at'))}
           {revertAt && button('Extend', () => setMoving('revertAt'))}
-          {button(start ? 'Cancel it' : 'Keep it', () => call('POST', `/changes/${id}/cancel`))}
+          {/* Cancelling would close the pull request, or release the hold, and not drop the revert. */}
+          {state !== 'awaiting-merge' &&
+            !holds &&
+            button(start ? 'Cancel it' : 'Keep it', () => call('POST', `/changes/${id}/cancel`))}
         </div>
       )}
       {error && (

@@ -1,6 +1,6 @@
 'use client'
 
-import { Activity, SlidersHorizontal, Stethoscope, X } from 'lucide-react'
+import { Activity, GitBranch, SlidersHorizontal, Stethoscope, X } from 'lucide-react'
 import Link from 'next/link'
 import { type ReactNode, useState } from 'react'
 import { remember } from '@/components/shell/preferences'
@@ -12,6 +12,12 @@ const THINGS = [
     icon: SlidersHorizontal,
     title: 'Scale AWX',
     text: 'Drag its web slider. The write goes to the AWX resource, so it sticks.',
+  },
+  {
+    path: '/apps/search/deployment/search',
+    icon: GitBranch,
+    title: 'Change a line in Git',
+    text: 'Argo CD deploys search. Its slider finds the value, and commits it.',
   },
   {
     path: '/apps/shop/deployment/recommender',
@@ -37,7 +43,7 @@ export function ThingsToTry(): ReactNode {
   return (
     <section
       aria-label="Things to try"
-      className="relative grid overflow-hidden rounded-lg border bg-surface max-md:divide-y md:grid-cols-3 md:divide-x"
+      className="relative grid overflow-hidden rounded-lg border bg-surface max-md:divide-y md:grid-cols-4 md:divide-x"
     >
       {THINGS.map(({ path, icon: Icon, title, text }) => (
         <Link

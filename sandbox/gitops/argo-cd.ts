@@ -169,5 +169,7 @@ export async function reconcileApplication(api: Api, builder: Builder, applicati
   const value: unknown = JSON.parse(JSON.stringify(outcome))
   if (!operation && dequal(value, status)) return
   const done = operation ? [{ op: 'remove', path: '/operation' }] : []
-  await api.patch(application, [{ op: 'add', path: '/status', value }, ...done], { type: 'json' })
+  // Not under the name with which it applies, which would mark the Application as one of its own objects.
+  const path = `${await api.path(application)}?fieldManager=argocd-application-controller`
+  await api.request('PATCH', path, [{ op: 'add', path: '/status', value }, ...done], 'application/json-patch+json')
 }

@@ -34,8 +34,8 @@ function listFiles(): Record<string, string> {
   const [orders, search] = [named('shop', 'orders'), named('shop', 'search')]
   return {
     'orders/base/kustomization.yaml': 'resources:\n  - deployment.yaml\n  - service.yaml\n',
-    'orders/base/deployment.yaml': toYaml(webApp(orders, 1, 'latest')),
-    'orders/base/service.yaml': toYaml(webService(orders)),
+    'orders/base/deployment.yaml': toYaml(webApp(orders, 1, 'latest')).replace('  replicas: 1\n', ''),
+    'orders/base/service.yaml': toYaml(webService(orders, { type: 'ClusterIP' })),
     'orders/prod/kustomization.yaml': overlay('prod', '2 # one for each zone', '4.1.0'),
     'orders/staging/kustomization.yaml': overlay('staging', '1', '4.2.0'),
     'search/chart/Chart.yaml': 'apiVersion: v2\nname: search\nversion: 1.0.0\n',

@@ -175,7 +175,8 @@ export function cancelChange(context: EngineContext, caller: Caller, id: string)
     if (record.holds) {
       // In this caller's name, since the maker may have lost the right.
       await checkDelegable(caller)
-      const { order } = await openDelegation(context, record.delivery!.delegation, id)
+      // A release needs no order, so a lost key does not keep a reconciler held for good.
+      const { order } = await openDelegation(context, record.delivery!.delegation, id).catch(() => ({ order: {} }))
       return { delivery: { ...record.delivery!, letGo: true, delegation: await delegate(context, caller, id, order) } }
     }
     return waits ? { ...CANCELLED, message: `${caller.user} cancelled it.` } : NO_REVERT

@@ -1,4 +1,5 @@
-import { distinctWarnings, type Prepared } from '@/lib/core/features/changes/prepare'
+import { releaseCounts, warnOfDip } from '@/lib/core/features/autoscaling/source-counts'
+import { distinctWarnings, type Prepared, recordStep } from '@/lib/core/features/changes/prepare'
 import { layOut, RECONCILER_CODES, type Sourced, withoutClaims } from '@/lib/core/features/changes/route-steps'
 import { deploysTo, findSource, listSources } from '@/lib/core/features/sources/find-source'
 import { ignoringHolds, planHold, withoutHolds } from '@/lib/core/features/sources/holds'
@@ -176,8 +177,9 @@ export async function routePlan<Plan extends Prepared>(
       : live
   }
 
-  const { found, isOperated } = await readSources(context, caller, (facts) => ({
+  const { found, isOperated, counts } = await readSources(context, caller, (facts) => ({
     found: survey(facts, steps),
+    counts: wanted === 'git' ? releaseCounts(facts, steps) : [],
     isOperated: steps.some(({ verb, object }) => verb === 'patch' && findAppKind(facts, object)),
   }))
   if (found.length === 0 && !into && !steps.some((step) => step.verb === 'create' && step.holder)) {
@@ -190,11 +192,14 @@ export async function routePlan<Plan extends Prepared>(
   if (!isChosen && isPlainRelease && charts.length === 0) return live
 
   // An operator's resource is where its settings are meant to be kept, also those that it has left to defaults.
-  const question = { steps, into, addAbsent: Boolean(asked) || isOperated }
-  const edits = await askSources(context, caller, question)
-  const refused = edits.routes.find((route) => route.to === 'refused')
+  const asking = { steps: [...steps, ...counts], into, addAbsent: Boolean(asked) || isOperated }
+  const edits = await askSources(context, caller, asking)
+  const refused = edits.routes.slice(0, steps.length).find((route) => route.to === 'refused')
   if (refused) return refuse(refused.reason)
-  const settled = steps.filter((_, index) => {
+  // A count that cannot be taken out keeps its warning, and stops nothing.
+  const freed = counts.filter((_, index) => edits.routes[steps.length + index]!.to === 'source')
+  const question = { ...asking, steps: [...steps, ...freed] }
+  const settled = asking.steps.filter((_, index) => {
     const route = edits.routes[index]!
     return route.to === 'source' || (route.to === 'live' && route.why === 'left-alone')
   })
@@ -210,7 +215,14 @@ export async function routePlan<Plan extends Prepared>(
   for (const [index, route] of edits.routes.entries()) {
     if (route.to !== 'source') continue
     const sibling = withFile.find(({ sync }) => sync?.name === route.chain[0]!.name)
-    sourced.set(steps[index]!, toSourced(route, edits, patches.length === 0 ? sibling : undefined))
+    const found = toSourced(route, edits, patches.length === 0 ? sibling : undefined)
+    // The cluster always has a count, so it cannot show that one has left the source.
+    sourced.set(asking.steps[index]!, index < steps.length ? found : { ...found, sync: undefined })
+  }
+  const whole = {
+    ...plan,
+    steps: [...plan.steps, ...freed],
+    recordSteps: [...plan.recordSteps, ...freed.map((step) => ({ ...recordStep(step), derived: true }))],
   }
   const via = wanted === 'both' && commits.length > 0 ? 'both' : 'git'
   const synced = steps.filter((step) => sourced.get(step)?.writer === 'git')
@@ -222,7 +234,7 @@ export async function routePlan<Plan extends Prepared>(
     (facts) => {
       const hold = planHold(facts, via === 'both' ? synced : [], key)
       const may = (step: WriteStep): boolean => facts.can(requiredPermission(step))
-      return { holds: hold.holds, laid: layOut(plan, { via, sourced, patches, holds: hold.steps, awaitsMerge, may }) }
+      return { holds: hold.holds, laid: layOut(whole, { via, sourced, patches, holds: hold.steps, awaitsMerge, may }) }
     },
     withSourceAccess(caller),
   )
@@ -239,7 +251,7 @@ export async function routePlan<Plan extends Prepared>(
     via,
     steps: laid.steps.map((step, index) => (index === firstOfHelm ? { ...step, upgrades } : step)),
     recordSteps: laid.recordSteps,
-    warnings: distinctWarnings([...edits.warnings, ...laid.warnings, ...kept]),
+    warnings: distinctWarnings([...edits.warnings, ...laid.warnings, ...freed.flatMap(warnOfDip), ...kept]),
     effects: [...describeEdits(edits, holds), ...(plan.effects ?? [])],
     delivery: synced.length > 0 ? { via, commits: pending, question, edits: commits, holds } : undefined,
   }

@@ -109,7 +109,11 @@ function toAutoscalerView(
     events: hpa ? readScalingEvents(facts, hpa) : [],
     context,
     present: readPresentLoad(facts, workload, context, hpa),
-    edit: planControl(facts, () => autoscale.plan({ type: 'autoscale', target, spec: sample }, facts)),
+    edit: planControl(facts, () => autoscale.plan({ type: 'autoscale', target, spec: sample }, facts), {
+      type: 'autoscale',
+      target,
+      spec: sample,
+    }),
     remove: spec && planControl(facts, () => autoscale.plan({ type: 'autoscale', target, spec: null }, facts)),
   }
 }

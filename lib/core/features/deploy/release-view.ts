@@ -104,6 +104,11 @@ function findReleased(facts: Facts, { root, components }: ReturnType<typeof read
   }
 }
 
+function releaseControl(facts: Facts, root: KubeObject, settings: Parameters<typeof planRelease>[2]): Control {
+  const probe = { type: 'configure', target: refOf(root), settings }
+  return planControl(facts, () => planRelease(facts, readOwnerChain(facts, root), settings), probe)
+}
+
 function listOperated(facts: Facts, root: KubeObject): OperatedView[] {
   return (ask(facts, (owner) => owner.containers?.(facts, root)) ?? []).map(({ name, image, resources, settable }) => {
     const { requests, limits } = resources ?? {}
@@ -118,9 +123,7 @@ function listOperated(facts: Facts, root: KubeObject): OperatedView[] {
       settable.includes(key) ? [[key, String(value ?? '')]] : [],
     )
     const trial = settable.includes('image') ? { image: `${image}-next` } : { cpu: '1m' }
-    const change = planControl(facts, () =>
-      planRelease(facts, readOwnerChain(facts, root), { container: name, ...trial }),
-    )
+    const change = releaseControl(facts, root, { container: name, ...trial })
     return { name, values: Object.fromEntries(values), change }
   })
 }
@@ -156,11 +159,7 @@ export function releaseView(facts: Facts, target: Target): ReleaseView {
         : planControl(facts, () => remove.plan({ type: 'remove', target: ref }, facts)),
     containers,
     operated: listOperated(facts, root),
-    change:
-      first &&
-      planControl(facts, () =>
-        planRelease(facts, readOwnerChain(facts, root), { container: first.name, image: `${first.image}-next` }),
-      ),
+    change: first && releaseControl(facts, root, { container: first.name, image: `${first.image}-next` }),
     revisionsUnknown: read && isUnknown(read),
     revisions: revisions.slice(0, MAX_REVISIONS).map(({ revision, createdAt, template: pod }, index) => ({
       revision,

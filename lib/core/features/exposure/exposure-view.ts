@@ -84,8 +84,10 @@ function podsBehind(facts: Facts, { namespace, name }: ObjectRef): ServiceView['
 function serviceView(facts: Facts, service: Service, entries: EntryView[]): ServiceView {
   const { spec = {} } = service
   const target = refOf(service)
-  const control = (to: ServiceType, sourceRanges?: string[]): Control =>
-    planControl(facts, () => serviceType.plan({ type: 'service-type', target, to, sourceRanges }, facts))
+  const control = (to: ServiceType, sourceRanges?: string[]): Control => {
+    const probe = { type: 'service-type', target, to, sourceRanges } as const
+    return planControl(facts, () => serviceType.plan(probe, facts), probe)
+  }
   const managed = findManagedEntry(facts, service)
   return {
     ref: target,

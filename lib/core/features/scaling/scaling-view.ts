@@ -61,8 +61,9 @@ function planSlider(facts: Facts, root: KubeObject, part?: Component): Slider | 
   const room = part && roomForMore(facts, part.workload)
   const target = refOf(root)
   const replicas = Math.max(count, band?.max ?? 0) + 1
+  const probe = { type: 'scale', target, component, replicas, autoscaler: 'pin' } as const
   return {
-    ...planControl(facts, () => scale.plan({ type: 'scale', target, component, replicas, autoscaler: 'pin' }, facts)),
+    ...planControl(facts, () => scale.plan(probe, facts), probe),
     target,
     component,
     count,

@@ -37,7 +37,12 @@ export type SyncVerdict =
   /** Only the repository can tell whether these revisions hold the commit. */
   | { state: 'ask'; commit: number; revisions: string[] }
 
-const RECONCILER_MANAGERS = ['argocd-controller', 'kustomize-controller', 'helm-controller']
+const RECONCILER_MANAGERS = [
+  'argocd-controller',
+  'argocd-application-controller',
+  'kustomize-controller',
+  'helm-controller',
+]
 
 /** Whether the object shows what the step asked for. Hidden values count as shown. */
 function shows(step: RecordStep, live: KubeObject | undefined): boolean {

@@ -24,15 +24,17 @@ export function settingsView(facts: Facts, named: Target): SettingsView | null {
   const target = refOf(resource)
   const privileged = valueAt(resource, taskPrivileged.path) === true
   const path = typeof data === 'string' ? undefined : String(valueAt(resource, data.path) ?? data.fallback)
+  const control = (trial: Parameters<typeof planAwxSettings>[2]): Control =>
+    planControl(facts, () => planAwxSettings(facts, chain, trial), { type: 'configure', target, settings: trial })
   return {
     target,
     taskPrivileged: {
-      ...planControl(facts, () => planAwxSettings(facts, chain, { taskPrivileged: !privileged })),
+      ...control({ taskPrivileged: !privileged }),
       value: privileged,
       needs: privilegePrerequisites(facts, settings),
     },
     postgresDataPath: {
-      ...planControl(facts, () => planAwxSettings(facts, chain, { postgresDataPath: `${path}/other` })),
+      ...control({ postgresDataPath: `${path}/other` }),
       value: path,
     },
   }

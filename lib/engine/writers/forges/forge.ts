@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { PullRequest } from '@/lib/core/model/delivery'
+import { valueAt } from '@/lib/core/model/pointer'
 import { errorMessage, Problem } from '@/lib/core/model/problem'
 import { parseRepository, repositoryPath } from '@/lib/core/model/repository'
 import { readSecret } from '@/lib/engine/runtime/config'
@@ -136,6 +137,14 @@ function readPause({ status, headers }: Response): number | undefined {
   return seconds ? Date.now() + seconds * 1000 : Math.max(reset, Date.now() + 60_000)
 }
 
+/** GitHub gives the cause under `errors`. GitLab's `message` may be a list or a map, and its `error` stands in for it. */
+function readRefusal(reply: unknown): string {
+  const texts = (value: unknown): string[] =>
+    typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(texts)
+  const parts = ['/message', '/errors/0/message', '/error'].flatMap((path) => texts(valueAt(reply, path)))
+  return parts.join(': ').replace(/\.$/, '').slice(0, 300)
+}
+
 export function openForge({ entry, url }: Repository): Forge {
   if (!entry.forge) throw new Problem(409, 'no-forge', `${url} has no forge in Trimtab's configuration.`)
   const dialect = DIALECTS[entry.forge]
@@ -168,8 +177,7 @@ export function openForge({ entry, url }: Repository): Forge {
     if (response.ok) return { reply, more: /rel="next"/.test(response.headers.get('link') ?? '') }
     const pause = readPause(response)
     if (pause) throw (pauses.set(api, pause), limited())
-    const said =
-      z.object({ message: z.coerce.string() }).safeParse(reply).data?.message.slice(0, 200) ?? response.statusText
+    const said = readRefusal(reply) || response.statusText
     const advice = [401, 403, 404].includes(response.status) ? ` Check the token and "api" of ${entry.url}.` : ''
     const message = `${name} answered ${response.status} for ${project}: ${said}.${advice}`
     throw new Problem(response.status >= 500 ? 503 : 409, 'forge-refused', message)
