@@ -149,6 +149,7 @@ async function hears(events: AsyncIterable<unknown>, text: string, last: (event)
   return false
 }
 
+const OWN_SET = { name: 'Mine', intents: [scale(deployment('shop', 'any'))] }
 const autoscaler = hpa('shop', 'web')
 const load = { spec: autoscaler.spec, initialReplicas: 1, durationSeconds: 60, load: [] }
 const appPath = ({ target }: Stage) => `/apps/shop/deployment/${target.name}`
@@ -188,6 +189,16 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   ],
   'POST /api/v1/changes/[id]/cancel': [EDITORS, amends('cancel', {})],
   'POST /api/v1/changes/[id]/reschedule': [EDITORS, amends('reschedule', { at: '2020-01-01T00:00:00Z' })],
+  // A set is only its maker's own list, and grants nothing.
+  'POST /api/v1/sets': [SIGNED_IN, answers('/api/v1/sets', OWN_SET)],
+  'GET /api/v1/sets': [SIGNED_IN, answers('/api/v1/sets')],
+  'DELETE /api/v1/sets/[id]': [
+    [],
+    async (as, { admin }) => {
+      const { id } = (await admin('/api/v1/sets', OWN_SET)).body
+      return (await as.call(`/api/v1/sets/${id}`, undefined, {}, 'DELETE')).status === 200
+    },
+  ],
   'GET /api/v1/schedules': [READERS, shows('schedule', '/api/v1/schedules')],
   'GET /api/v1/schedules/[id]': [
     READERS,
@@ -222,6 +233,7 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   'page /apps/[namespace]/[kind]/[name]': [READERS, shows('pod', appPath)],
   'page /namespaces/[name]': [READERS, shows('app', '/namespaces/shop')],
   'page /changes': [READERS, shows('change', ({ target }) => `/changes?q=${target.name}`)],
+  'page /sets': [SIGNED_IN, async (as) => (await as.call('/sets')).text.includes('Your sets')],
   'page /schedules': [READERS, shows('schedule', '/schedules')],
   'page /requests': [READERS, shows('request', '/requests')],
   'page /deploy': [
@@ -252,6 +264,10 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   'topic apps': [READERS, streams('app', { type: 'apps' })],
   'topic pods': [READERS, streams('pod', { type: 'pods', namespace: 'shop' })],
   'topic changes': [READERS, streams('change', { type: 'changes' })],
+  'topic search': [
+    READERS,
+    async (as, { secrets }) => (await as.topic({ type: 'search', text: secrets.app })).includes('"Service"'),
+  ],
   'topic schedules': [READERS, streams('schedule', { type: 'schedules' })],
   'topic requests': [READERS, streams('request', { type: 'requests' })],
   'topic transitions': [READERS, async (as) => (await as.topic({ type: 'transitions', namespace: 'shop' })) !== ''],
@@ -270,6 +286,7 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   'view diagnosis': [READERS, views('diagnosis')],
   'view events': [READERS, views('events')],
   'view logSources': [READERS, views('logSources')],
+  'view map': [READERS, views('map')],
   'view namespace': [READERS, views('namespace')],
   'view pod': [READERS, views('pod', 'pod')],
   'view metricNames': [SIGNED_IN, views('metricNames')],

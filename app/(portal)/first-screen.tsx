@@ -1,6 +1,9 @@
+import { cookies } from 'next/headers'
 import type { ReactNode } from 'react'
+import { cookieFor } from '@/components/shell/preferences'
 import { ProblemState } from '@/components/ui/states'
 import { Preloaded } from '@/lib/client/use-topic'
+import { parseFavourites } from '@/lib/core/features/apps/app-order'
 import type { Topic } from '@/lib/core/live/topics'
 import { isProblem, type Result, toProblemData } from '@/lib/core/model/problem'
 import { limitRate } from '@/lib/server/api/limits'
@@ -17,6 +20,10 @@ export interface PageProps<Params = object> {
 /** As the browser reads it: of a repeated name, the last counts. */
 export async function queryOf({ searchParams }: PageProps): Promise<Query> {
   return Object.fromEntries(Object.entries(await searchParams).map(([name, value]) => [name, [value].flat().at(-1)]))
+}
+
+export async function readFavourites(): Promise<string[]> {
+  return parseFavourites((await cookies()).get(cookieFor('favourites'))?.value)
 }
 
 interface Props {

@@ -13,6 +13,7 @@ import {
   saveOwnerAction,
   turnDialAction,
 } from './actions'
+import { readFavourites } from './first-screen'
 
 async function portalFacts(): Promise<PortalFacts> {
   const { user } = await pageCaller()
@@ -26,7 +27,16 @@ async function portalFacts(): Promise<PortalFacts> {
     forgetOwner: forgetOwnerAction.bind(null, user),
     turnDial: turnDialAction.bind(null, user),
   }
-  return { user, clusters: clusterNames(), team, sandbox, readOnly, renderedAt: Date.now(), actions }
+  return {
+    user,
+    clusters: clusterNames(),
+    team,
+    sandbox,
+    readOnly,
+    favourites: await readFavourites(),
+    renderedAt: Date.now(),
+    actions,
+  }
 }
 
 export default async function PortalLayout({ children }: { children: ReactNode }): Promise<ReactNode> {

@@ -5,7 +5,7 @@ import { ThingsToTry } from '@/components/sandbox/things-to-try'
 import { cookieFor } from '@/components/shell/preferences'
 import { appsTopic } from '@/lib/core/live/page-topics'
 import { settings } from '@/lib/engine/runtime/settings'
-import { FirstScreen, type PageProps, queryOf } from './first-screen'
+import { FirstScreen, type PageProps, queryOf, readFavourites } from './first-screen'
 
 export const metadata = { title: 'Apps' }
 
@@ -13,7 +13,7 @@ export default async function Page(props: PageProps): Promise<ReactNode> {
   const query = await queryOf(props)
   const firstVisit = settings().sandbox && !settings().team && !(await cookies()).has(cookieFor('tried'))
   return (
-    <FirstScreen query={query} topics={[appsTopic(query)]}>
+    <FirstScreen query={query} topics={[appsTopic(query, await readFavourites())]}>
       <AppsPage>{firstVisit && <ThingsToTry />}</AppsPage>
     </FirstScreen>
   )

@@ -1,6 +1,6 @@
 'use client'
 
-import { Play, RotateCw, Square, X } from 'lucide-react'
+import { Play, RotateCw, SlidersHorizontal, Square, Tag, X } from 'lucide-react'
 import dynamic from 'next/dynamic'
 import { type ReactNode, useState } from 'react'
 import { Button } from '@/components/ui/button'
@@ -10,28 +10,39 @@ import { usePortal } from '@/lib/client/portal'
 import { useTopic } from '@/lib/client/use-topic'
 import { useTrouble } from '@/lib/client/use-trouble'
 import { APP_HEALTHS } from '@/lib/core/features/apps/app-health'
-import type { AppRow } from '@/lib/core/features/apps/app-rows'
+import { WINDOW } from '@/lib/core/live/page-topics'
 import type { TopicOf } from '@/lib/core/live/topics'
-import { listed } from '@/lib/core/model/words'
+import { capitalised, listed } from '@/lib/core/model/words'
 import { AppTable } from './app-table'
 import type { BulkVerb } from './bulk-dialog'
+import { useSelection } from './use-selection'
 
 const BulkDialog = dynamic(() => import('./bulk-dialog').then((module) => module.BulkDialog))
 
-/** The apps of a topic, with their filters, and the way to stop, start or restart several at once. */
+const VERBS = [
+  ['scale', SlidersHorizontal],
+  ['release', Tag],
+  ['stop', Square],
+  ['start', Play],
+  ['restart', RotateCw],
+] as const
+
+/** The apps of a topic, with their filters, and the way to change several at once. */
 export function AppList({ topic }: { topic: TopicOf<'apps'> }): ReactNode {
   const { readOnly } = usePortal()
   const [from, setFrom] = useState<number>()
-  const [chosen, setChosen] = useState<AppRow[]>([])
   const [verb, setVerb] = useState<BulkVerb>()
   const live = useTopic({ ...topic, from })
+  const selection = useSelection(live)
+  const chosen = selection.apps
+  const { total = 0, unlinked = [], partlyMeasured } = live.value ?? {}
   const hidden = live.value?.hiddenKinds ?? []
   const unread = live.value?.unread ?? []
   useTrouble(live.value?.counts.failing)
 
   function closeBulk(applied: boolean): void {
     setVerb(undefined)
-    if (applied) setChosen([])
+    if (applied) selection.clear()
   }
 
   return (
@@ -41,26 +52,21 @@ export function AppList({ topic }: { topic: TopicOf<'apps'> }): ReactNode {
         {chosen.length === 0 ? (
           <HealthStrip healths={APP_HEALTHS} counts={live.value?.counts} />
         ) : (
-          <div role="group" aria-label="Selected apps" className="flex items-center gap-1.5">
+          <div role="group" aria-label="Selected apps" className="flex flex-wrap items-center gap-1.5">
             <span className="mr-1 whitespace-nowrap text-muted">{chosen.length} selected</span>
-            <Button icon={Square} onClick={() => setVerb('stop')}>
-              Stop
-            </Button>
-            <Button icon={Play} onClick={() => setVerb('start')}>
-              Start
-            </Button>
-            <Button icon={RotateCw} onClick={() => setVerb('restart')}>
-              Restart
-            </Button>
-            <Button variant="quiet" icon={X} aria-label="Clear the selection" onClick={() => setChosen([])} />
+            {VERBS.map(([one, icon]) => (
+              <Button key={one} icon={icon} onClick={() => setVerb(one)}>
+                {capitalised(one)}
+              </Button>
+            ))}
+            <Button variant="quiet" icon={X} aria-label="Clear the selection" onClick={selection.clear} />
           </div>
         )}
       </div>
       <AppTable
         live={live}
-        onFrom={setFrom}
-        chosen={chosen}
-        onChoose={readOnly ? undefined : setChosen}
+        onFrom={(wanted) => setFrom(total > WINDOW ? wanted : undefined)}
+        selection={readOnly ? undefined : selection}
         filtered={Boolean(topic.text || topic.health)}
         className="min-h-64 flex-[1_1_0]"
       />
@@ -72,6 +78,17 @@ export function AppList({ topic }: { topic: TopicOf<'apps'> }): ReactNode {
       {unread.length > 0 && (
         <p className="text-xs text-muted">
           You may not list {listed(unread, 'disjunction')} here, so an app may be worse off than it reads.
+        </p>
+      )}
+      {unlinked.length > 0 && (
+        <p className="text-xs text-muted">
+          You may not list {listed(unlinked, 'disjunction')} objects here, so an app may be public or autoscaled without
+          showing it.
+        </p>
+      )}
+      {partlyMeasured && (
+        <p className="text-xs text-muted">
+          Usage is read for only some of these namespaces. Filter the list for the rest.
         </p>
       )}
       {verb && <BulkDialog verb={verb} apps={chosen} onClose={closeBulk} />}

@@ -1,103 +1,64 @@
 'use client'
 
-import clsx from 'clsx'
 import { Boxes } from 'lucide-react'
-import Link from 'next/link'
-import { type ReactNode, useMemo } from 'react'
+import { type ComponentProps, type ReactNode, useMemo } from 'react'
 import { IfNamespaceExists } from '@/components/shell/namespace-picker'
-import { HealthMark } from '@/components/ui/health'
 import { LiveTable } from '@/components/ui/live-table'
 import { EmptyState } from '@/components/ui/states'
-import type { Column } from '@/components/ui/table-row'
-import { Age } from '@/components/ui/time'
-import { useHref } from '@/lib/client/use-query'
 import type { Live } from '@/lib/client/use-topic'
-import { appPath } from '@/lib/core/features/apps/app-path'
 import type { AppRow } from '@/lib/core/features/apps/app-rows'
 import type { TopicValues } from '@/lib/core/live/topics'
-
-function AppLink({ app }: { app: AppRow }): ReactNode {
-  return (
-    // The link's ::after makes the whole row a target.
-    <Link
-      href={useHref()(appPath(app))}
-      prefetch={false}
-      className="block truncate py-2 font-medium -outline-offset-2 after:absolute after:inset-y-0 after:right-0 after:left-10"
-    >
-      {app.name}
-    </Link>
-  )
-}
-
-function Counts({ app: { name: appName, components } }: { app: AppRow }): ReactNode {
-  return components.map(({ name, ready, desired }) => (
-    <span key={name} className={clsx('mr-3', ready < desired && 'text-warn')}>
-      {name !== appName && <span className="text-muted">{name} </span>}
-      {`${ready}/${desired} `}
-    </span>
-  ))
-}
-
-const COLUMNS: Column<AppRow>[] = [
-  { title: 'App', cell: (app) => <AppLink app={app} /> },
-  { title: 'Namespace', className: 'text-muted', cell: ({ namespace }) => namespace },
-  { title: 'Kind', className: 'text-muted @max-2xl:hidden', cell: ({ kind }) => kind },
-  { title: 'Health', cell: ({ health }) => <HealthMark health={health} /> },
-  { title: 'Ready', className: '@max-2xl:hidden', cell: (app) => <Counts app={app} /> },
-  {
-    title: 'Details',
-    className: '@max-5xl:hidden',
-    cell: ({ health, note }) => (
-      <span title={note} className={health === 'failing' ? 'text-bad' : 'font-mono text-xs text-muted'}>
-        {note}
-      </span>
-    ),
-  },
-  { title: 'Age', className: 'text-muted @max-5xl:hidden', cell: ({ createdAt }) => <Age at={createdAt} /> },
-]
-
-const GRID = clsx(
-  'grid-cols-[1rem_minmax(0,3fr)_minmax(0,2fr)_6rem]',
-  '@2xl:grid-cols-[1rem_minmax(0,4fr)_minmax(0,2fr)_6rem_6.5rem_minmax(0,4fr)]',
-  '@5xl:grid-cols-[1rem_minmax(0,3fr)_minmax(0,2fr)_7rem_7.5rem_minmax(0,4fr)_minmax(0,6fr)_3.5rem]',
-)
-
-const MOST_CHOSEN = 50
+import { APP_COLUMNS, APP_GRID } from './app-columns'
+import { MOST_CHOSEN, type Selection } from './use-selection'
 
 const keyOf = ({ uid }: AppRow): string => uid
 const signatureOf = ({ health }: AppRow): string => health
+const groupOf = ({ namespace }: AppRow): string => namespace
+
+function Tick(props: ComponentProps<'input'>): ReactNode {
+  return (
+    <label className="relative z-[1] -mx-3 flex h-8 w-10 items-center justify-center select-none">
+      <input type="checkbox" className="size-3.5 accent-accent" {...props} />
+    </label>
+  )
+}
 
 interface Props {
   live: Live<TopicValues['apps']>
   onFrom(from: number | undefined): void
-  chosen?: AppRow[]
   /** Absent where nothing may be changed. */
-  onChoose?(apps: AppRow[]): void
+  selection?: Selection
   filtered: boolean
   className: string
 }
 
-export function AppTable({ live, onFrom, chosen, onChoose, filtered, className }: Props): ReactNode {
+export function AppTable({ live, onFrom, selection, filtered, className }: Props): ReactNode {
+  const { uids, toggle, all, toggleAll } = selection ?? {}
   const columns = useMemo(() => {
-    const cell = (app: AppRow): ReactNode => {
-      const others = chosen?.filter(({ uid }) => uid !== app.uid) ?? []
-      return (
-        onChoose && (
-          <label className="relative z-[1] -mx-3 flex h-9 w-10 items-center justify-center">
-            <input
-              type="checkbox"
-              aria-label={`Select ${app.name} in ${app.namespace}`}
-              checked={others.length !== chosen?.length}
-              disabled={others.length >= MOST_CHOSEN}
-              onChange={({ target }) => onChoose(target.checked ? [...others, app] : others)}
-              className="size-3.5 accent-accent"
-            />
-          </label>
-        )
+    const cell = (app: AppRow): ReactNode =>
+      uids && (
+        <Tick
+          aria-label={`Select ${app.name} in ${app.namespace}`}
+          checked={uids.has(app.uid)}
+          disabled={!uids.has(app.uid) && uids.size >= MOST_CHOSEN}
+          onChange={({ nativeEvent }) => toggle?.(app, (nativeEvent as MouseEvent).shiftKey)}
+        />
       )
-    }
-    return [{ title: 'Select', header: null, className: 'overflow-visible!', cell }, ...COLUMNS]
-  }, [chosen, onChoose])
+    const header = uids && (
+      <Tick
+        aria-label="Select all that match"
+        title={
+          all === 'too-many'
+            ? `Filter the list down to ${MOST_CHOSEN} apps to select them all.`
+            : 'Shift-click a box for a range.'
+        }
+        checked={all === 'chosen'}
+        disabled={all === 'too-many' || all === 'none'}
+        onChange={toggleAll}
+      />
+    )
+    return [{ title: 'Select', header: header ?? null, className: 'overflow-visible!', cell }, ...APP_COLUMNS]
+  }, [uids, toggle, all, toggleAll])
   const empty = filtered ? (
     <EmptyState title="No app matches" />
   ) : (
@@ -110,10 +71,10 @@ export function AppTable({ live, onFrom, chosen, onChoose, filtered, className }
   return (
     <LiveTable
       label="Apps"
-      {...{ live, onFrom, keyOf, signatureOf, empty, className }}
+      {...{ live, onFrom, keyOf, signatureOf, groupOf, empty, className }}
       columns={columns}
-      grid={GRID}
-      rowHeight={40}
+      grid={APP_GRID}
+      rowHeight={46}
     />
   )
 }

@@ -2,24 +2,35 @@
 
 import Link from 'next/link'
 import type { ReactNode } from 'react'
+import { SetsLink } from '@/components/sets/sets-link'
 import { FullPage } from '@/components/shell/full-page'
 import { buttonClass } from '@/components/ui/button'
 import { PageTitle } from '@/components/ui/section'
 import { useHref, useQuery } from '@/lib/client/use-query'
 import { appsTopic } from '@/lib/core/live/page-topics'
 import { AppList } from './app-list'
+import { useFavourites } from './use-favourites'
 
 export function AppsPage({ children }: { children?: ReactNode }): ReactNode {
-  const topic = appsTopic(useQuery())
+  const topic = appsTopic(useQuery(), useFavourites().favourites)
   const href = useHref()
   const quota = topic.namespace && (
     <Link href={href(`/namespaces/${encodeURIComponent(topic.namespace)}`)} prefetch={false} className={buttonClass()}>
-      Quota
+      Quota and map
     </Link>
   )
   return (
     <FullPage>
-      <PageTitle actions={quota}>Apps</PageTitle>
+      <PageTitle
+        actions={
+          <>
+            {quota}
+            <SetsLink />
+          </>
+        }
+      >
+        Apps
+      </PageTitle>
       {children}
       <AppList topic={topic} />
     </FullPage>

@@ -2,6 +2,7 @@
 
 import { Download } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { SetsLink } from '@/components/sets/sets-link'
 import { FullPage } from '@/components/shell/full-page'
 import { buttonClass } from '@/components/ui/button'
 import { Select } from '@/components/ui/fields'
@@ -23,7 +24,16 @@ export function ChangesPage(): ReactNode {
   )
   return (
     <FullPage>
-      <PageTitle actions={download}>Changes</PageTitle>
+      <PageTitle
+        actions={
+          <>
+            <SetsLink />
+            {download}
+          </>
+        }
+      >
+        Changes
+      </PageTitle>
       <div className="flex flex-wrap gap-2">
         <SearchBox
           label="Filter changes"

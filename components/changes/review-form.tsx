@@ -6,6 +6,7 @@ import { type FormEvent, type ReactNode, useState } from 'react'
 import { ViaChoice, type Way } from '@/components/git/via-choice'
 import { ReasonField, RequestSent } from '@/components/requests/request-fields'
 import { useRequest } from '@/components/requests/use-request'
+import { AddToSet } from '@/components/sets/add-to-set'
 import { Button } from '@/components/ui/button'
 import { Input } from '@/components/ui/fields'
 import { Notice } from '@/components/ui/notice'
@@ -121,6 +122,9 @@ export function ReviewForm({
         <Button type="submit" variant="primary" disabled={!ready} className={clsx(sending && 'animate-pulse')}>
           {request ? 'Request' : 'approve' in proposal ? 'Approve and apply' : timing?.at ? 'Schedule' : 'Apply'}
         </Button>
+        {'intent' in proposal && (
+          <AddToSet intent={proposal.intent} disabled={!review || busy || applying} onAdded={onCancel} />
+        )}
         {error && error.status !== 400 && <Button onClick={again}>Try again</Button>}
         <Button variant="quiet" onClick={onCancel}>
           Cancel

@@ -1,29 +1,47 @@
 'use client'
 
 import { Plus } from 'lucide-react'
+import dynamic from 'next/dynamic'
 import Link from 'next/link'
 import type { ReactNode } from 'react'
 import { AppList } from '@/components/apps/app-list'
+import { useFavourites } from '@/components/apps/use-favourites'
 import { FullPage } from '@/components/shell/full-page'
 import { buttonClass } from '@/components/ui/button'
 import { Notice } from '@/components/ui/notice'
 import { PageTitle } from '@/components/ui/section'
+import { Segmented } from '@/components/ui/segmented'
 import { ProblemState, Skeleton } from '@/components/ui/states'
 import { usePortal } from '@/lib/client/portal'
-import { useHref, useQuery } from '@/lib/client/use-query'
+import { setQuery, useHref, useQuery } from '@/lib/client/use-query'
 import { useView } from '@/lib/client/use-topic'
 import { namespaceTarget } from '@/lib/core/features/deploy/namespace-target'
 import { appsTopic } from '@/lib/core/live/page-topics'
 import { NamespaceCard } from './namespace-card'
 
+const NamespaceMap = dynamic(() => import('./namespace-map').then((module) => module.NamespaceMap), { ssr: false })
+
+const VIEWS = [
+  { value: 'list', label: 'List' },
+  { value: 'map', label: 'Map' },
+]
+
 export function NamespacePage({ namespace }: { namespace: string }): ReactNode {
   const { value, error } = useView('namespace', namespaceTarget(namespace))
   const { readOnly } = usePortal()
   const href = useHref()
-  const topic = appsTopic({ ...useQuery(), namespace })
+  const query = useQuery()
+  const topic = appsTopic({ ...query, namespace }, useFavourites().favourites)
+  const shown = query.view === 'map' ? 'map' : 'list'
   if (error && error.status !== 403) return <ProblemState error={error} page />
   const actions = (
     <>
+      <Segmented
+        label="Show the apps as"
+        value={shown}
+        options={VIEWS}
+        onChange={(view) => setQuery({ view: view === 'map' ? view : undefined })}
+      />
       <Link href={href('/pods', { namespace })} className={buttonClass()}>
         Pods
       </Link>
@@ -47,7 +65,7 @@ export function NamespacePage({ namespace }: { namespace: string }): ReactNode {
       ) : (
         <Skeleton className="h-20" />
       )}
-      <AppList topic={topic} />
+      {shown === 'map' ? <NamespaceMap namespace={namespace} /> : <AppList topic={topic} />}
     </FullPage>
   )
 }

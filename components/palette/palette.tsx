@@ -1,6 +1,6 @@
 'use client'
 
-import { ArrowRight, Box, Boxes, Folder, type LucideIcon, Zap } from 'lucide-react'
+import { ArrowRight, Box, Boxes, FileText, Folder, Globe, type LucideIcon, Network, Zap } from 'lucide-react'
 import { useRouter } from 'next/navigation'
 import { type ReactNode, useState } from 'react'
 import { ReviewDialog } from '@/components/changes/review-dialog'
@@ -14,6 +14,7 @@ import { matchesText } from '@/lib/core/model/words'
 import { closestFirst, type Offer, offersFor, parseCommand } from './typed-command'
 
 const EACH = 6
+const ICONS = { Host: Globe, Service: Network, ConfigMap: FileText }
 
 interface Choice {
   id: string
@@ -24,7 +25,7 @@ interface Choice {
   choose(): void
 }
 
-/** Finds any app, pod, namespace or page, and starts the review of a typed command. */
+/** Finds any app, pod, Service, host, ConfigMap, namespace or page, and starts the review of a typed command. */
 export function Palette({ onClose }: { onClose(): void }): ReactNode {
   const [typed, setTyped] = useState('')
   const [offer, setOffer] = useState<Offer>()
@@ -43,6 +44,8 @@ export function Palette({ onClose }: { onClose(): void }): ReactNode {
       hasText(pod.name, pod.namespace, pod.status),
     ) ?? []
   const namespaces = useTopic({ type: 'namespaces' }).value?.names.filter((name) => text && hasText(name)) ?? []
+  const search = useTopic(text && !command ? { type: 'search', text } : undefined)
+  const found = search.value?.found.filter(({ name, namespace }) => !search.outdated || hasText(name, namespace)) ?? []
   if (offer?.intent) return <ReviewDialog title={offer.label} intent={offer.intent} onClose={onClose} />
 
   const go = (url: string) => () => {
@@ -86,6 +89,17 @@ export function Palette({ onClose }: { onClose(): void }): ReactNode {
             hint: 'Namespace',
             choose: go(href(`/namespaces/${name}`, { namespace: name })),
           })),
+        ...found.map(({ kind, namespace, name, app }) => ({
+          id: `${kind} ${namespace}/${name}`,
+          icon: ICONS[kind],
+          label: name,
+          hint: app ? `${kind} of ${app.name} in ${namespace}` : `${kind} in ${namespace}, of no app`,
+          choose: go(
+            app
+              ? `${href(appPath(app))}#${kind === 'ConfigMap' ? 'release' : 'exposure'}`
+              : href(`/namespaces/${namespace}`, { namespace, view: 'map' }),
+          ),
+        })),
         ...pods.map((pod) => ({
           id: pod.uid,
           icon: Box,
@@ -94,13 +108,15 @@ export function Palette({ onClose }: { onClose(): void }): ReactNode {
           health: pod.health,
           choose: openPod(`${pod.namespace}/${pod.name}`),
         })),
-        ...PAGES.filter(({ title }) => hasText(title)).map(({ path, title }) => ({
-          id: path,
-          icon: ArrowRight,
-          label: title,
-          hint: 'Page',
-          choose: go(href(path)),
-        })),
+        ...[...PAGES, { path: '/sets', title: 'Sets' }]
+          .filter(({ title }) => hasText(title))
+          .map(({ path, title }) => ({
+            id: path,
+            icon: ArrowRight,
+            label: title,
+            hint: 'Page',
+            choose: go(href(path)),
+          })),
       ]
 
   return (

@@ -19,7 +19,9 @@ export const PAGES = [
 export function Navigation(): ReactNode {
   const href = useHref()
   const { team, readOnly } = usePortal()
-  const here = usePathname().replace(/^\/(apps|namespaces)\/.*/, '/')
+  const here = usePathname()
+    .replace(/^\/(apps|namespaces)\/.*/, '/')
+    .replace('/sets', '/changes')
   const idle = [!team && '/requests', readOnly && '/deploy']
   return (
     <nav aria-label="Pages" className="flex max-lg:order-last max-lg:flex-wrap max-lg:-mx-2 max-lg:w-full lg:ml-4">

@@ -25,6 +25,8 @@ interface Props<Row> {
   rowHeight?: number
   /** A row lights up briefly when this changes. */
   signatureOf?(row: Row): string
+  /** The first row of each group, and the first on screen, get `data-leads` for their cells to style by. */
+  groupOf?(row: Row): string
   empty: ReactNode
   className?: string
 }
@@ -44,7 +46,7 @@ function Progress({ loaded, expected }: Loading): ReactNode {
 /** A table of any length. The browser holds only a window of its rows, and draws only those on screen. */
 export function LiveTable<Row>(props: Props<Row>): ReactNode {
   'use no memo'
-  const { label, live, onFrom, keyOf, columns, grid, rowHeight = 32, signatureOf, empty, className } = props
+  const { label, live, onFrom, keyOf, columns, grid, rowHeight = 32, signatureOf, groupOf, empty, className } = props
   const { rows = [], from = 0, total = 0, loading } = live.value ?? {}
   const scroller = useRef<HTMLDivElement>(null)
   // eslint-disable-next-line react-hooks/incompatible-library -- this component opts out of memoisation
@@ -88,7 +90,8 @@ export function LiveTable<Row>(props: Props<Row>): ReactNode {
             style={{ height: virtualizer.getTotalSize() }}
           >
             {virtualizer.getVirtualItems().map(({ index, start }) => {
-              const row = rows[index - from]
+              const [above, row] = [rows[index - from - 1], rows[index - from]]
+              const topmost = index === Math.round((virtualizer.scrollOffset ?? 0) / rowHeight)
               return (
                 row && (
                   <TableRow
@@ -96,6 +99,7 @@ export function LiveTable<Row>(props: Props<Row>): ReactNode {
                     {...{ row, index, columns, grid }}
                     top={start}
                     height={rowHeight}
+                    leads={groupOf && (topmost || !above || groupOf(above) !== groupOf(row))}
                     signature={signatureOf?.(row)}
                   />
                 )

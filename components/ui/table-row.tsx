@@ -52,9 +52,10 @@ interface Props<Row> {
   top: number
   height: number
   signature?: string
+  leads?: boolean
 }
 
-function PlainRow<Row>({ row, index, columns, grid, top, height, signature }: Props<Row>): ReactNode {
+function PlainRow<Row>({ row, index, columns, grid, top, height, signature, leads }: Props<Row>): ReactNode {
   const element = useRef<HTMLDivElement>(null)
   const drawn = useRef(signature)
   useEffect(() => {
@@ -68,9 +69,11 @@ function PlainRow<Row>({ row, index, columns, grid, top, height, signature }: Pr
       ref={element}
       role="row"
       aria-rowindex={index + 2}
+      data-leads={leads || undefined}
       className={clsx(
         'group absolute inset-x-0 isolate grid items-center gap-x-3 border-b px-3 hover:bg-raised',
         'before:absolute before:inset-0 before:-z-10 before:bg-accent-soft before:opacity-0',
+        leads && 'shadow-[0_-1px_0_var(--color-edge)]',
         grid,
       )}
       style={{ top, height }}

@@ -36,6 +36,8 @@ export interface PortalFacts {
   team: boolean
   sandbox: boolean
   readOnly: boolean
+  /** As the cookie had them when the page was rendered. */
+  favourites: string[]
   /** The server's time when it rendered the page. */
   renderedAt: number
   actions: Actions

@@ -27,6 +27,7 @@ import { exposureView } from '@/lib/core/features/exposure/exposure-view'
 import { entryPoint, serviceType } from '@/lib/core/features/exposure/intents'
 import { certificateChoices, setCertificate } from '@/lib/core/features/exposure/set-certificate'
 import { logSources } from '@/lib/core/features/logs/log-sources'
+import { mapView } from '@/lib/core/features/map/map-view'
 import { deletePod } from '@/lib/core/features/pods/delete-pod'
 import { dialsView } from '@/lib/core/features/sandbox/dials-view'
 import { scale, start, stop } from '@/lib/core/features/scaling/intents'
@@ -128,7 +129,7 @@ function typeRule(...more: string[]): { error: string } {
   }
 }
 
-const setSchema = z.strictObject({
+export const setSchema = z.strictObject({
   type: z.literal('set'),
   name: z.string('Give the set a name.').trim().min(1, 'Give the set a name.').max(100),
   intents: z
@@ -188,6 +189,7 @@ export const VIEWS = {
   teaching: teachingView,
   catalogue: catalogueView,
   namespace: namespaceView,
+  map: mapView,
   diagnosis: diagnosisView,
   events: eventsView,
   pod: podView,

@@ -1,6 +1,7 @@
 import { dequal } from 'dequal'
 import type { RequestRecord } from '@/lib/core/features/requests/request'
 import type { ScheduleRecord, Sleeper } from '@/lib/core/features/schedules/schedule'
+import type { SetRecord } from '@/lib/core/features/sets/saved-set'
 import type { ChangeRecord } from '@/lib/core/model/change'
 import { parseInput, Problem } from '@/lib/core/model/problem'
 import { type Intent, intentSchema, redactIntent } from '@/lib/core/registry'
@@ -25,6 +26,7 @@ export interface EngineContext {
   schedules: Records<ScheduleRecord>
   sleepers: Records<Sleeper>
   people: Records<Person>
+  sets: Records<SetRecord>
   reconciler: Reconciler
   writers: Writers
   sources: Sources

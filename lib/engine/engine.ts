@@ -1,6 +1,7 @@
 import { changeNews, type News, requestNews, scheduleNews } from '@/lib/core/features/notifications/news'
 import { type ChangeRequest, requestRecordSchema } from '@/lib/core/features/requests/request'
 import { scheduleRecordSchema, sleeperSchema } from '@/lib/core/features/schedules/schedule'
+import { setRecordSchema } from '@/lib/core/features/sets/saved-set'
 import type { Topic } from '@/lib/core/live/topics'
 import {
   type Change,
@@ -36,6 +37,7 @@ import type { Sources, Writer } from '@/lib/engine/writers/writer'
 import type { Caller } from './caller'
 import type { EngineContext, Sealer } from './context'
 import { notePerson, personSchema } from './people'
+import { SavedSets } from './saved-sets'
 import { grantTopic } from './topics'
 
 /** All that the engine takes from outside. */
@@ -80,6 +82,7 @@ export interface Engine {
   listRequests(caller: Caller, filter: { namespace?: string }): ReturnType<typeof listRequests>
   closeRequest(caller: Caller, id: string, state: 'rejected' | 'withdrawn', note?: string): Promise<ChangeRequest>
   schedules: Schedules
+  sets: SavedSets
   /** Tells delegations which groups someone is in today. It never fails, and need not be waited for. */
   notePerson(caller: Caller): Promise<void>
   /** Removes what is past its retention. The engine does so by itself. */
@@ -110,6 +113,7 @@ export function createEngine(parts: EngineParts): Engine {
       tell(scheduleNews(...saved)),
     ),
     sleepers: new Records(store('sleepers'), { schema: sleeperSchema }),
+    sets: new Records(store('sets'), { schema: setRecordSchema }),
     people: new Records(store('people'), { schema: personSchema }),
   }
   const { sources = { config: () => ({ git: [], charts: [] }), origin: () => '' } } = parts
@@ -166,6 +170,7 @@ export function createEngine(parts: EngineParts): Engine {
     listRequests: (caller, filter) => listRequests(context, caller, filter),
     closeRequest: (caller, id, state, note) => closeRequest(context, caller, id, state, note),
     schedules,
+    sets: new SavedSets(context),
     notePerson: (caller) =>
       notePerson(context, caller).catch((error: unknown) => log.debug({ err: error }, 'Groups were not noted')),
     prune,

@@ -8,6 +8,7 @@ import { grantApps } from '@/lib/engine/readers/live/app-feed'
 import { cutWindow, type Grant } from '@/lib/engine/readers/live/feed'
 import { loadedGrant } from '@/lib/engine/readers/live/loaded-feed'
 import { grantPods, grantTransitions } from '@/lib/engine/readers/live/pod-feeds'
+import { grantSearch } from '@/lib/engine/readers/live/search-feed'
 import { grantView } from '@/lib/engine/readers/live/view-feed'
 import { listRequests } from '@/lib/engine/requests/list'
 import type { Schedules } from '@/lib/engine/schedules/schedules'
@@ -81,6 +82,8 @@ export async function grantTopic(
       return grantTransitions(caller, topic)
     case 'apps':
       return grantApps(context.known, caller, topic)
+    case 'search':
+      return grantSearch(context.known, caller, topic)
     case 'changes':
       return grantChanges(context, caller, topic)
     case 'requests':

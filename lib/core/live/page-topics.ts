@@ -1,4 +1,5 @@
 import { APP_HEALTHS } from '@/lib/core/features/apps/app-health'
+import { APP_SORTS } from '@/lib/core/features/apps/app-order'
 import { HEALTHS } from '@/lib/core/features/pods/pod-health'
 import { POD_SORTS } from '@/lib/core/features/pods/pod-query'
 import type { ObjectRef } from '@/lib/core/model/objects'
@@ -53,8 +54,18 @@ export function tilesTopic(workload: ObjectRef): TopicOf<'pods'> {
   return { type: 'pods', ...podPlace(workload), sort: 'age', descending: true, count: MAX_TILES }
 }
 
-export function appsTopic(query: Query): TopicOf<'apps'> {
-  return { type: 'apps', ...scopeFilter(query), health: oneOf(APP_HEALTHS, query.health), count: WINDOW }
+export function appsTopic(query: Query, favourites: string[] = []): TopicOf<'apps'> {
+  const { health, sort = '' } = query
+  const order = { sort: oneOf(APP_SORTS, sort.replace(/^-/, '')), descending: sort.startsWith('-') || undefined }
+  return {
+    type: 'apps',
+    ...scopeFilter(query),
+    health: oneOf(APP_HEALTHS, health),
+    ...order,
+    favourites,
+    usage: true,
+    count: WINDOW,
+  }
 }
 
 export function changesTopic(query: Query): TopicOf<'changes'> {

@@ -1,5 +1,7 @@
 import { z } from 'zod'
 import { APP_HEALTHS, type AppHealth } from '@/lib/core/features/apps/app-health'
+import { APP_SORTS, MAX_FAVOURITES } from '@/lib/core/features/apps/app-order'
+import type { Found } from '@/lib/core/features/apps/find-objects'
 import type { AppRow } from '@/lib/core/features/apps/app-rows'
 import { type Health, HEALTHS } from '@/lib/core/features/pods/pod-health'
 import type { PodRow } from '@/lib/core/features/pods/pod-row'
@@ -37,7 +39,17 @@ export const topicSchema = z.discriminatedUnion('type', [
     descending: z.boolean().optional(),
   }),
   z.strictObject({ type: z.literal('transitions'), ...podFilter }),
-  z.strictObject({ type: z.literal('apps'), ...scoped, ...windowed, health: z.enum(APP_HEALTHS).optional() }),
+  z.strictObject({
+    type: z.literal('apps'),
+    ...scoped,
+    ...windowed,
+    health: z.enum(APP_HEALTHS).optional(),
+    sort: z.enum(APP_SORTS).optional(),
+    descending: z.boolean().optional(),
+    favourites: z.array(z.string().max(400)).max(MAX_FAVOURITES).optional(),
+    usage: z.boolean().optional(),
+  }),
+  z.strictObject({ type: z.literal('search'), text }),
   z.strictObject({ type: z.literal('changes'), ...changeFilter, ...windowed }),
   z.strictObject({ type: z.literal('requests'), ...scoped, ...windowed, state: z.literal('pending').optional() }),
   z.strictObject({ type: z.literal('schedules'), ...scoped, ...windowed }),
@@ -70,7 +82,11 @@ export interface TopicValues {
     loading?: Loading
     hiddenKinds: string[]
     unread: string[]
+    /** The kinds of entry point and autoscaler that the caller may not list. */
+    unlinked: string[]
+    partlyMeasured?: boolean
   }
+  search: { found: Found[] }
   /** `all`: the caller may list pods across the cluster. */
   namespaces: { names: string[]; all: boolean }
   changes: Window<Change> & { faults: string[] }

@@ -33,6 +33,8 @@ export interface Owner {
   app?: AppKind
   /** Other kinds that its answers rest on, so that pages follow them live. */
   reads?: Kind[]
+  /** For lists: the source that the object's own marks name, unchecked, such as "Helm shop". */
+  mark?(object: KubeObject): string | undefined
   /** `paths` are the fields about to be written, where they are known. */
   claim?(object: KubeObject, facts: Facts, paths?: string[]): Claim | undefined
 }

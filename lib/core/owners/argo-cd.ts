@@ -274,6 +274,11 @@ function toSource(application: Application): Source {
 }
 
 export const argoCd: Owner = {
+  mark(object) {
+    const name = trackingApplication(object)
+    return name && `Argo CD ${name}`
+  },
+
   claim(object, facts, paths = []) {
     const name = trackingApplication(object)
     if (!name) return undefined

@@ -220,6 +220,11 @@ function isTarget(object: KubeObject, { labelSelector = '', annotationSelector =
 }
 
 export const flux: Owner = {
+  mark({ metadata: { labels = {} } }) {
+    const name = labels[`${KUSTOMIZE}/name`] ?? labels[`${HELM}/name`]
+    return name && `Flux ${name}`
+  },
+
   claim(object) {
     const { labels = {} } = object.metadata
     const kustomization = labels[`${KUSTOMIZE}/name`]

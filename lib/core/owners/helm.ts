@@ -12,6 +12,11 @@ function releaseName({ metadata: { labels = {}, annotations, ownerReferences } }
 }
 
 export const helm: Owner = {
+  mark(object) {
+    const name = releaseName(object)
+    return name && `Helm ${name}`
+  },
+
   claim(object) {
     const name = releaseName(object)
     if (!name) return undefined

@@ -1,6 +1,6 @@
 import { Problem } from '@/lib/core/model/problem'
 
-export type Collection = 'changes' | 'requests' | 'owners' | 'sign-ins' | 'schedules' | 'sleepers' | 'people'
+export type Collection = 'changes' | 'requests' | 'owners' | 'sets' | 'sign-ins' | 'schedules' | 'sleepers' | 'people'
 
 export interface Stored {
   id: string

@@ -6,9 +6,10 @@ import type { Operation } from './operation'
 import * as owners from './owners'
 import * as requests from './requests'
 import * as schedules from './schedules'
+import * as sets from './sets'
 import * as templates from './templates'
 
-const MODULES = [live, changes, historyExport, requests, schedules, templates, owners, autoscalers]
+const MODULES = [live, changes, historyExport, requests, schedules, sets, templates, owners, autoscalers]
 
 /** Every public route, for the OpenAPI document. */
 export const OPERATIONS = MODULES.flatMap(Object.values).filter((value): value is Operation => 'handle' in value)

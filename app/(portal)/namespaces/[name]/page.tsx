@@ -1,6 +1,6 @@
 import type { Metadata } from 'next'
 import type { ReactNode } from 'react'
-import { FirstScreen, type PageProps, queryOf } from '@/app/(portal)/first-screen'
+import { FirstScreen, type PageProps, queryOf, readFavourites } from '@/app/(portal)/first-screen'
 import { NamespacePage } from '@/components/namespaces/namespace-page'
 import { namespaceTarget } from '@/lib/core/features/deploy/namespace-target'
 import { appsTopic } from '@/lib/core/live/page-topics'
@@ -15,7 +15,10 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 export default async function Page(props: Props): Promise<ReactNode> {
   const query = await queryOf(props)
   const { name: namespace } = await props.params
-  const topics = [viewTopic('namespace', namespaceTarget(namespace)), appsTopic({ ...query, namespace })]
+  const topics = [
+    viewTopic('namespace', namespaceTarget(namespace)),
+    appsTopic({ ...query, namespace }, await readFavourites()),
+  ]
   return (
     <FirstScreen query={query} topics={topics}>
       <NamespacePage namespace={namespace} />

@@ -7,15 +7,22 @@ import { sortComponents } from './app'
 import type { AppHealth } from './app-health'
 import type { WorkloadRow } from './workload-row'
 
-export interface AppRow extends Row {
+export interface AppRow extends Row, Pick<WorkloadRow, 'containers' | 'owner' | 'source'> {
   apiVersion: string
   kind: string
   health: AppHealth
-  /** What is wrong, or else the image. */
+  /** What is wrong; or else a schedule, or the step of a release. */
   note?: string
   createdAt?: number
   images: string[]
   components: { name: string; desired: number; ready: number }[]
+  /** Itself and what runs its pods, each like `Deployment/shop`. */
+  workloads: string[]
+  /** Each way in from outside the cluster: a host, or else the kind of that way. */
+  public?: string[]
+  autoscaled?: { min: number; max: number }
+  /** Of all its pods, in cores and bytes. */
+  usage?: { cpu: number; memory: number }
 }
 
 /** The least that can be said of a rollout past its deadline. Events may know more. */
@@ -28,8 +35,27 @@ function describeFailure({ failure }: WorkloadRow): string | undefined {
 /** What is wrong with this workload's pods or Services, if anything. */
 type Trouble = (workload: WorkloadRow) => string | undefined
 
+function identify(root: WorkloadRow, parts: WorkloadRow[]): Omit<AppRow, 'health' | 'components'> {
+  const { uid, apiVersion, kind, namespace, name, createdAt, containers, owner, source } = root
+  const all = [root, ...parts]
+  const workloads = [...new Set(all.map((one) => `${one.kind}/${one.name}`))]
+  return {
+    uid,
+    apiVersion,
+    kind,
+    namespace,
+    name,
+    createdAt,
+    containers,
+    owner,
+    source,
+    workloads,
+    images: root.images,
+  }
+}
+
 function appRow(known: WithOwners, root: WorkloadRow, workloads: WorkloadRow[], troubleOf: Trouble): AppRow {
-  const { uid, apiVersion, kind, namespace, name, createdAt } = root
+  const { name } = root
   const appKind = findAppKind(known, root)
   const components = workloads.map((workload) => ({
     name: appKind?.nameComponent(workload.name, name) ?? name,
@@ -42,16 +68,11 @@ function appRow(known: WithOwners, root: WorkloadRow, workloads: WorkloadRow[], 
   const stopped = (serving.length > 0 ? serving : workloads).every(({ desired }) => desired === 0)
   const moving = workloads.length === 0 || workloads.some(({ rolling }) => rolling)
   const health = failure ? 'failing' : moving ? 'progressing' : stopped ? 'stopped' : 'ok'
-  const note = failure || root.note || root.images[0]?.split('/').at(-1)
   return {
-    uid,
-    apiVersion,
-    kind,
-    namespace,
-    name,
-    createdAt,
+    ...identify(root, workloads),
+    owner: root.owner ?? (appKind && `${root.kind} operator`),
     health,
-    note,
+    note: failure || root.note,
     images: [...new Set(workloads.flatMap(({ images }) => images))],
     components: sortComponents(components, appKind),
   }
@@ -59,12 +80,11 @@ function appRow(known: WithOwners, root: WorkloadRow, workloads: WorkloadRow[], 
 
 /** A CronJob is as well as its latest run. */
 function jobRow(root: WorkloadRow, latest: WorkloadRow | undefined, troubleOf: Trouble): AppRow {
-  const { uid, apiVersion, kind, namespace, name, createdAt, desired, rolling } = root
+  const { desired, rolling } = root
   const failed = latest?.failure && (latest === root ? latest.failure : `The last run failed: ${latest.failure}`)
   const failure = desired > 0 && (failed || (latest?.rolling && troubleOf(latest)))
   const health = desired === 0 ? 'stopped' : failure ? 'failing' : rolling ? 'progressing' : 'ok'
-  const note = failure || root.note || root.images[0]?.split('/').at(-1)
-  return { uid, apiVersion, kind, namespace, name, createdAt, health, note, images: root.images, components: [] }
+  return { ...identify(root, latest ? [latest] : []), health, note: failure || root.note, components: [] }
 }
 
 /** Each CronJob, and each Job that nothing owns until it has succeeded. */

@@ -1,9 +1,11 @@
 import { canaryName, CRON_JOB, type CronJob, JOB, type Job, PRIMARY } from '@/lib/core/model/workload-kinds'
 import { asRollout, isReleasing, namePlace, rolloutFailure } from '@/lib/core/features/rollouts/rollout'
 import { judgeRun } from '@/lib/core/features/jobs/runs'
-import { isKind } from '@/lib/core/model/kinds'
+import { listContainers } from '@/lib/core/features/deploy/container-edits'
+import { listUses } from '@/lib/core/features/deploy/references'
+import { CONFIG_MAP, isKind } from '@/lib/core/model/kinds'
 import { parseTime } from '@/lib/core/model/duration'
-import { findCondition, type KubeObject, type Workload } from '@/lib/core/model/objects'
+import { findCondition, type KubeObject, nameOf, type Workload } from '@/lib/core/model/objects'
 import type { AppKind } from '@/lib/core/model/owner'
 import { type Row, toRow } from '@/lib/core/model/row'
 import type { Labels } from '@/lib/core/model/selector'
@@ -21,6 +23,12 @@ export interface WorkloadRow extends Row, Counts {
   ownerUids?: string[]
   /** Those of its containers, then of its init containers. */
   images: string[]
+  containers?: { name: string; image: string; init: boolean }[]
+  /** The ConfigMaps that its pods need. */
+  configMaps?: string[]
+  /** What controls it in the cluster, and what deploys it from outside: "Argo CD shop". */
+  owner?: string
+  source?: string
   podLabels?: Labels
   rolling: boolean
   failure?: string
@@ -92,16 +100,23 @@ function particulars(object: KubeObject): Partial<WorkloadRow> | undefined {
   return canaryName(object) ? { templateFrom: object.metadata.name.slice(0, -PRIMARY.length) } : undefined
 }
 
-function listImages(object: KubeObject): string[] {
-  const { containers = [], initContainers = [] } =
-    (isKind(object, CRON_JOB) ? (object as CronJob).spec?.jobTemplate : (object as Workload))?.spec?.template?.spec ??
-    {}
-  return [...new Set([...containers, ...initContainers].flatMap(({ image }) => image ?? []))]
+function describePods(object: KubeObject | undefined): Pick<WorkloadRow, 'images' | 'containers' | 'configMaps'> {
+  const holder = object && isKind(object, CRON_JOB) ? (object as CronJob).spec?.jobTemplate : object
+  if (!holder) return { images: [] }
+  const containers = listContainers((holder as Workload).spec?.template).flatMap(
+    ({ container: { name, image }, init }) => (image ? { name, image, init } : []),
+  )
+  return {
+    images: [...new Set(containers.map(({ image }) => image))],
+    containers,
+    configMaps: listUses(holder as Workload).flatMap(({ kind, name }) => (kind === CONFIG_MAP && name) || []),
+  }
 }
 
 export function workloadRow(object: KubeObject, appKind?: AppKind): WorkloadRow {
   const { uid, namespace, name, labels } = toRow(object)
   const described = appKind?.describe(object)
+  const controller = object.metadata.ownerReferences?.find((owner) => owner.controller)
   return {
     uid,
     namespace,
@@ -111,7 +126,8 @@ export function workloadRow(object: KubeObject, appKind?: AppKind): WorkloadRow 
     kind: object.kind,
     createdAt: parseTime(object.metadata.creationTimestamp),
     ownerUids: object.metadata.ownerReferences?.map((owner) => owner.uid),
-    images: described ? [] : listImages(object),
+    ...describePods(described ? undefined : object),
+    owner: controller && nameOf(controller),
     podLabels: described ? undefined : (object as Workload).spec?.template?.metadata?.labels,
     ...podCounts(object),
     rolling: !described && isRolling(object),

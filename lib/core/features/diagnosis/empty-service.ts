@@ -6,6 +6,8 @@ import type { Symptom } from './finding'
 
 export interface ServiceRow extends Row {
   selector?: Labels
+  /** Its type, if that opens it to the outside. */
+  open?: string
 }
 
 const NAME_LABELS = ['trimtab.dev/app', 'app.kubernetes.io/name', 'app']
@@ -18,6 +20,7 @@ export function serviceRow(service: Service): ServiceRow {
     name,
     labels,
     selector: service.spec?.type === 'ExternalName' ? undefined : service.spec?.selector,
+    open: ['LoadBalancer', 'NodePort'].find((type) => type === service.spec?.type),
   }
 }
 

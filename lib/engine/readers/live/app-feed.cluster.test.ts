@@ -1,6 +1,18 @@
 import { test } from 'vitest'
 import { portalFor } from '@/test/changes'
-import { connect, deployment, eventually, pod, quota, service, statefulSet } from '@/test/cluster'
+import {
+  CONFIG_MAP,
+  connect,
+  deployment,
+  eventually,
+  hpa,
+  manifest,
+  pod,
+  quota,
+  service,
+  statefulSet,
+} from '@/test/cluster'
+import { hostIn, ingress } from '@/test/exposure'
 import { grantPods } from './pod-feeds'
 
 const cluster = connect()
@@ -39,6 +51,46 @@ test.concurrent('a cause that only events tell reaches the home page', async ({ 
   const pages = await watch(await cluster.create(statefulSet(namespace, 'db', { replicas: 2 })), onTestFinished)
   const headline = 'Quota quota has no room for another pod: pods is at 1 of 1.'
   await expect.poll(pages).toMatchObject({ health: 'failing', note: headline, headline })
+})
+
+test.concurrent('the list and the search follow what surrounds an app', async ({ expect, onTestFinished }) => {
+  const namespace = await cluster.namespace('links')
+  const shop = deployment(namespace, 'shop', { container: { envFrom: [{ configMapRef: { name: 'shop-env' } }] } })
+  shop.metadata.annotations = { 'meta.helm.sh/release-name': 'shop' }
+  const [entry] = await Promise.all(
+    [
+      ingress(namespace, 'shop'),
+      ...['shop-env', 'shop-old'].map((name) => manifest(CONFIG_MAP, namespace, name)),
+      shop,
+      service(namespace, 'shop'),
+      hpa(namespace, 'shop'),
+      deployment(namespace, 'audit', { replicas: 0 }),
+    ].map((object) => cluster.create(object)),
+  )
+  async function follow(topic) {
+    const feed: any = (await portal.engine.grant(portal.caller, topic)).open(() => {})
+    onTestFinished(() => feed.close())
+    return () => feed.read()
+  }
+  const list = await follow({ type: 'apps', namespace, count: 10, sort: 'public' })
+  const linked = { name: 'shop', public: [hostIn(namespace)], autoscaled: { min: 1 }, source: 'Helm shop' }
+  await expect.poll(list).toMatchObject({ rows: [linked, { name: 'audit' }] })
+
+  const app = { name: 'shop' }
+  await expect
+    .poll(await follow({ type: 'search', text: `https://${hostIn(namespace)}/cart` }))
+    .toMatchObject({ found: [{ kind: 'Host', app }] })
+  const search = await follow({ type: 'search', text: `shop ${namespace}` })
+  await expect
+    .poll(() => search()?.found.filter(({ kind }) => kind !== 'Host'))
+    .toMatchObject([
+      { kind: 'Service', app },
+      { name: 'shop-env', app },
+      { name: 'shop-old', app: undefined },
+    ])
+
+  await cluster.delete(entry)
+  await expect.poll(() => list().rows.map((row) => row.public)).toEqual([undefined, undefined])
 })
 
 test.concurrent('an unready pod turns failing by the clock alone', async ({ expect, onTestFinished }) => {

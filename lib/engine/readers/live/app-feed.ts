@@ -1,5 +1,7 @@
 import { dequal } from 'dequal'
 import { LONE_APP_KINDS } from '@/lib/core/features/apps/app'
+import { AppIndex, type AutoscalerRow, type EntryRow, linkApps, type Links } from '@/lib/core/features/apps/app-links'
+import { orderApps } from '@/lib/core/features/apps/app-order'
 import { type AppRow, appRows, STUCK } from '@/lib/core/features/apps/app-rows'
 import type { WorkloadRow } from '@/lib/core/features/apps/workload-row'
 import type { DiagnosisView } from '@/lib/core/features/diagnosis/diagnosis-view'
@@ -12,13 +14,15 @@ import {
 import type { PodRow } from '@/lib/core/features/pods/pod-row'
 import type { Loading, TopicOf, TopicValues } from '@/lib/core/live/topics'
 import { type LiveStatus, viewTopic } from '@/lib/core/live/wire'
-import { POD, qualifiedName, SERVICE } from '@/lib/core/model/kinds'
+import { HTTP_ROUTE, INGRESS, ROUTE } from '@/lib/core/model/entry-kinds'
+import { HPA, POD, qualifiedName, SERVICE } from '@/lib/core/model/kinds'
 import { appKinds, type Owner } from '@/lib/core/model/owner'
 import type { Row } from '@/lib/core/model/row'
 import { matchesText } from '@/lib/core/model/words'
 import { type Caller, watcherFor } from '@/lib/engine/caller'
 import { discover, findResource } from '@/lib/engine/readers/kube/discovery'
 import type { Knowledge } from '@/lib/engine/readers/kube/read-facts'
+import { AppUsage } from './app-usage'
 import { cutWindow, type Feed, type Grant, sharedGrant, SharedState } from './feed'
 import { findOwnPods, ownPodsRow, type ResourceRow } from './own-pod-rows'
 import { PodSource } from './pod-source'
@@ -48,6 +52,9 @@ class AppList extends SharedState {
   private readonly workloads: Source<ResourceRow>[]
   private readonly pods?: PodSource
   private readonly services?: Source<ServiceRow>
+  private readonly entries: Source<EntryRow>[]
+  private readonly autoscalers: Source<AutoscalerRow>[]
+  private indexed = new AppIndex([], [])
   /** Since when each app has been short of pods for no cause that the rows show. */
   unexplained = new Map<AppRow, number>()
   private shortSince?: Map<string, number>
@@ -64,6 +71,7 @@ class AppList extends SharedState {
     scopes: [Caller, Scope][],
     podScope?: Scope,
     serviceScope?: Scope,
+    linkScopes: Scope[] = [],
   ) {
     super()
     // At once, so that a list that has just become whole is never read in part.
@@ -71,6 +79,12 @@ class AppList extends SharedState {
     const row = (before?: Row, after?: Row): unknown => before !== after && this.regroupSoon()
     this.workloads = scopes.map(([by, scope]) => new Source<ResourceRow>(by, scope, { row, status }))
     this.services = serviceScope && new Source(watcher, serviceScope, { row, status })
+    this.entries = linkScopes.flatMap((scope) =>
+      scope.kind === HPA ? [] : new Source<EntryRow>(watcher, scope, { row, status }),
+    )
+    this.autoscalers = linkScopes.flatMap((scope) =>
+      scope.kind === HPA ? new Source<AutoscalerRow>(watcher, scope, { row, status }) : [],
+    )
     this.pods =
       podScope && new PodSource(watcher, podScope, { row: (before, after) => this.notePod(before, after), status })
     for (const pod of this.pods?.rows(isTroubled) ?? []) this.failing.set(pod.uid, pod)
@@ -88,6 +102,28 @@ class AppList extends SharedState {
     return (this.apps ??= this.group())
   }
 
+  index(): AppIndex {
+    this.rows()
+    return this.indexed
+  }
+
+  links(): Links {
+    return {
+      services: this.services?.rows() ?? [],
+      entries: this.entries.flatMap((source) => source.rows()),
+      autoscalers: this.autoscalers.flatMap((source) => source.rows()),
+    }
+  }
+
+  /** The uid of each pod's app, by `namespace/name`. */
+  findPodApps(namespaces: string[]): Map<string, string | undefined> {
+    const wanted = new Set(namespaces)
+    const pods = wanted.size > 0 ? (this.pods?.source.rows(({ namespace }) => wanted.has(namespace)) ?? []) : []
+    return new Map(
+      pods.map((pod) => [`${pod.namespace}/${pod.name}`, this.indexed.owning(pod.namespace, pod.workload)?.uid]),
+    )
+  }
+
   status(): LiveStatus {
     const served = [...this.workloads, ...(this.pods ? [this.pods.source] : [])].filter(
       (source) => ![403, 404].includes(source.failure()?.status ?? 0),
@@ -97,18 +133,21 @@ class AppList extends SharedState {
 
   close(): void {
     clearTimeout(this.timer)
-    for (const source of [...this.workloads, this.pods, this.services]) source?.close()
+    for (const source of [...this.workloads, ...this.entries, ...this.autoscalers, this.pods, this.services])
+      source?.close()
   }
 
   private group(): AppRow[] {
     const all = this.workloads.flatMap((source) => source.rows())
     const troubles = new Map(this.findEmptyServices(all.filter(({ kind }) => kind !== 'Job')))
     for (const pod of this.failing.values()) troubles.set(`${pod.namespace}/${pod.workload}`, describeTrouble(pod))
-    const apps = appRows(
+    const plain = appRows(
       { owners: this.owners },
       [...all, ...this.sumUpOwnPods(all, troubles)],
       ({ namespace, kind, name }) => troubles.get(`${namespace}/${kind}/${name}`),
-    ).map((app) => {
+    )
+    this.indexed = new AppIndex(plain, all)
+    const apps = linkApps(plain, this.indexed, this.links()).map((app) => {
       const old = this.previous.get(app.uid)
       return old && dequal(old, app) ? old : app
     })
@@ -239,11 +278,16 @@ class Diagnoses {
   }
 }
 
-export async function grantApps(
+const LINK_KINDS = [INGRESS, ROUTE, HTTP_ROUTE, HPA]
+
+type Gaps = Pick<TopicValues['apps'], 'hiddenKinds' | 'unread' | 'unlinked'>
+
+/** The list that all viewers with the same access share, and what this access leaves out. */
+export async function grantAppList(
   known: () => Knowledge,
   caller: Caller,
-  topic: TopicOf<'apps'>,
-): Promise<Grant<TopicValues['apps']>> {
+  namespace?: string,
+): Promise<{ shared: Grant<AppList>; gaps: Gaps }> {
   const { resources } = await discover(caller)
   const { owners } = known()
   const files = new Map(
@@ -252,9 +296,12 @@ export async function grantApps(
   const kinds = [...LONE_APP_KINDS, ...appKinds({ owners }).map(({ kind }) => kind)].filter((kind) =>
     findResource(resources, kind),
   )
+  const linkKinds = LINK_KINDS.filter((kind) => findResource(resources, kind))
   const [podScope, serviceScope, ...found] = await Promise.all(
-    [POD, SERVICE, ...kinds].map((kind) => listableScope(caller, kind, topic.namespace)),
+    [POD, SERVICE, ...kinds, ...linkKinds].map((kind) => listableScope(caller, kind, namespace)),
   )
+  const linked = found.splice(kinds.length)
+  const linkScopes = linked.filter((scope) => scope !== undefined)
   const watcher = watcherFor(caller)
   const scopes = await Promise.all(
     found
@@ -265,17 +312,36 @@ export async function grantApps(
         return [by, { ...scope, file, wide: scope.wide && by === watcher }]
       }),
   )
-  if (scopes.length === 0) throw mayNotList('Deployments or other workloads', topic.namespace)
+  if (scopes.length === 0) throw mayNotList('Deployments or other workloads', namespace)
   const hiddenKinds = kinds.filter((_, index) => !found[index]).map(({ kind }) => kind)
-  const hasText = matchesText(topic.text)
+  const unlinked = linkKinds.filter((_, index) => !linked[index]).map(({ kind }) => kind)
   const unread = [...(podScope ? [] : ['pods']), ...(serviceScope ? [] : ['Services'])]
   const shared = sharedGrant(
-    JSON.stringify(['apps', watcher.key, scopes.map(([{ key }, scope]) => [key, scope]), podScope, serviceScope]),
-    () => new AppList(owners, watcher, scopes, podScope, serviceScope),
+    JSON.stringify([
+      'apps',
+      watcher.key,
+      scopes.map(([{ key }, scope]) => [key, scope]),
+      podScope,
+      serviceScope,
+      linkScopes,
+    ]),
+    () => new AppList(owners, watcher, scopes, podScope, serviceScope, linkScopes),
     (list) => list,
   )
+  return { shared, gaps: { hiddenKinds, unread, unlinked } }
+}
+
+export async function grantApps(
+  known: () => Knowledge,
+  caller: Caller,
+  topic: TopicOf<'apps'>,
+): Promise<Grant<TopicValues['apps']>> {
+  const { shared, gaps } = await grantAppList(known, caller, topic.namespace)
+  const hasText = matchesText(topic.text)
+  const byUsage = topic.sort === 'cpu' || topic.sort === 'memory'
   function open(wake: () => void): Feed<TopicValues['apps']> {
     const [feed, diagnoses] = [shared.open(wake), new Diagnoses(known, caller, wake)]
+    const usage = new AppUsage(caller, (namespaces) => feed.read()!.findPodApps(namespaces), wake)
     return {
       read() {
         const list = feed.read()!
@@ -288,11 +354,14 @@ export async function grantApps(
         const counts = { failing: 0, progressing: 0, ok: 0, stopped: 0 }
         for (const { health } of matching) counts[health]++
         const shown = topic.health ? matching.filter(({ health }) => health === topic.health) : matching
-        return { ...cutWindow(shown, topic), counts, loading, hiddenKinds, unread }
+        const window = cutWindow(orderApps(usage.add(shown), topic), { from: topic.from, count: topic.count })
+        const partlyMeasured = topic.usage && !usage.follow(byUsage ? shown : window.rows)
+        return { ...window, counts, loading, partlyMeasured, ...gaps }
       },
       status: () => feed.status(),
       close() {
         diagnoses.close()
+        usage.close()
         feed.close()
       },
     }

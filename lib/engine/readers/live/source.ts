@@ -1,12 +1,14 @@
 import { LONE_APP_KINDS } from '@/lib/core/features/apps/app'
-import { workloadRow } from '@/lib/core/features/apps/workload-row'
+import { autoscalerRow, entryRow } from '@/lib/core/features/apps/app-links'
+import { type WorkloadRow, workloadRow } from '@/lib/core/features/apps/workload-row'
 import { serviceRow } from '@/lib/core/features/diagnosis/empty-service'
 import { podRow } from '@/lib/core/features/pods/pod-row'
 import type { Loading } from '@/lib/core/live/topics'
 import type { LiveStatus } from '@/lib/core/live/wire'
-import { type Kind, POD, qualifiedName, SERVICE } from '@/lib/core/model/kinds'
+import { HTTP_ROUTE, INGRESS, ROUTE } from '@/lib/core/model/entry-kinds'
+import { HPA, type Kind, POD, qualifiedName, SERVICE } from '@/lib/core/model/kinds'
 import type { KubeObject } from '@/lib/core/model/objects'
-import { appKinds } from '@/lib/core/model/owner'
+import { appKinds, ask } from '@/lib/core/model/owner'
 import type { Problem } from '@/lib/core/model/problem'
 import { type Row, toRow } from '@/lib/core/model/row'
 import type { OwnerFile } from '@/lib/core/owners/declared/owner-file'
@@ -17,15 +19,21 @@ import { resourceRow } from './own-pod-rows'
 import type { Scope } from './scope'
 import { SharedWatch, type WatchListener } from './shared-watch'
 
+function withSource(project: (object: KubeObject) => WorkloadRow): (object: KubeObject) => WorkloadRow {
+  return (object) => ({ ...project(object), source: ask({ owners: OWNERS }, (owner) => owner.mark?.(object)) })
+}
+
 function projectionFor(kind: Kind, file?: OwnerFile): (object: KubeObject) => Row {
-  if (file) return (object) => resourceRow(file, object)
+  if (file) return withSource((object) => resourceRow(file, object))
   const among = (kinds: Kind[]): boolean => kinds.map(qualifiedName).includes(qualifiedName(kind))
   // No closure: once inlined, it would keep a watch's first listener, with all its rows, for as long as the watch.
   if (among([POD])) return podRow as (object: KubeObject) => Row
   if (among([SERVICE])) return serviceRow as (object: KubeObject) => Row
+  if (among([INGRESS, ROUTE, HTTP_ROUTE])) return entryRow
+  if (among([HPA])) return autoscalerRow as (object: KubeObject) => Row
   const app = appKinds({ owners: OWNERS }).find((other) => among([other.kind]))
-  if (app) return (object) => workloadRow(object, app)
-  return among(LONE_APP_KINDS) ? workloadRow : toRow
+  if (app) return withSource((object) => workloadRow(object, app))
+  return among(LONE_APP_KINDS) ? withSource(workloadRow) : toRow
 }
 
 /** The worst of several. */

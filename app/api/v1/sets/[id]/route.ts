@@ -1,0 +1,4 @@
+import { serve } from '@/lib/server/api/operation'
+import { deleteSet } from '@/lib/server/api/sets'
+
+export const DELETE = serve(deleteSet)
