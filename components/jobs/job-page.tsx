@@ -46,7 +46,7 @@ function ScheduleCard({ view: { schedule, suspended, toggle } }: { view: JobsVie
       <div>
         <h2 className="text-xs font-medium text-muted">Schedule</h2>
         <p>
-          <code className="font-mono">{schedule.line}</code>{' '}
+          <code className="mr-1 font-mono">{schedule.line}</code>{' '}
           <span className="text-muted">in {schedule.timeZone ?? 'the controller’s time zone, taken to be UTC'}</span>
         </p>
       </div>

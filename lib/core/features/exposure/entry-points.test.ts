@@ -8,6 +8,7 @@ import { CERTIFICATE, consents, gateway, ingress, ingressPath, KEY, leaksKey, ro
 import { factsOf } from '@/test/listed-facts'
 import { isEntryPoint, readTraffic, writeTraffic } from './entry-points'
 import { ENTRY_KINDS } from './inputs'
+import { entryPoint } from './intents'
 import { planEntryPoint } from './plan-entry-point'
 import type { Rule } from './traffic'
 
@@ -322,6 +323,14 @@ describe('an Ingress shared by several Services and hosts', () => {
     expect(() => edited(shared, { termination: 'reencrypt', only: { host: 'a.test' } })).toThrow(
       'would not serve b.test/app as asked',
     )
+  })
+
+  it('takes `only` from the intent', () => {
+    const target = { kind: 'Ingress', namespace: ns, name: shared.metadata.name }
+    const intent = { type: 'entry-point', target, to: 'Ingress', path: '/new', only: { host: 'b.test' } } as const
+    const [step]: any[] = entryPoint.plan(intent, factsOf([...WORLD, shared])).steps
+    const paths = withValues(shared, step.edits).spec.rules.map(({ host, http }) => [host, http.paths[0].path])
+    expect(paths.filter(([, path]) => path === '/new')).toEqual([['b.test', '/new']])
   })
 
   it('changes only the chosen rules', () => {

@@ -62,11 +62,11 @@ const entryPointSchema = z
 
 export const entryPoint = {
   schema: entryPointSchema,
-  plan({ target, to, ...rest }, facts) {
+  plan({ target, to, only, ...rest }, facts) {
     const given = Object.entries(rest).filter(
       ([name, value]) => name in entryOptionsSchema.shape && value !== undefined,
     )
-    return planEntryPoint(facts, target, to, Object.fromEntries(given))
+    return planEntryPoint(facts, target, to, { ...Object.fromEntries(given), ...(only && { only }) })
   },
   undo: (memo, facts) => undoSwap(memo, facts),
 } satisfies IntentDefinition<z.infer<typeof entryPointSchema>>

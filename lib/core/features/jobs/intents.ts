@@ -99,8 +99,8 @@ function expectSuccess(job: Job): Check {
     type: 'holds',
     object: refOf(job),
     holds: ended('Complete'),
-    waiting: `${nameOf(job)} has not succeeded so far.`,
-    blocked: [{ holds: ended('Failed'), message: 'The run failed; its page has the cause.' }],
+    waiting: `${nameOf(job)} has not succeeded.`,
+    blocked: [{ holds: ended('Failed'), message: 'The run failed, and the CronJob’s page has the cause.' }],
   }
 }
 

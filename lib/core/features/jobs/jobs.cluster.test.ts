@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import { portalFor, targetOf } from '@/test/changes'
 import { connect, deployment, eventually, manifest, quota } from '@/test/cluster'
+import { gitScene, toYaml } from '@/test/gitops'
 import { cronJob } from '@/test/workloads'
 
 const cluster = connect()
@@ -55,4 +56,14 @@ describe.concurrent('CronJobs and Jobs', () => {
       .poll(() => portal.view('jobs', job))
       .toMatchObject({ runs: [{ state: 'succeeded' }], toggle: undefined })
   })
+})
+
+it('a CronJob from Git is suspended there, and run in the cluster', async (context) => {
+  const files = { 'prod/report.yaml': toYaml(cronJob('', 'report')) }
+  const { ns, change, git } = await gitScene(context, { files })
+  const target = targetOf(cronJob(ns, 'report'))
+  await change({ type: 'suspend', target, via: 'git' })
+  expect(await git('show', 'HEAD:prod/report.yaml')).toContain('suspend: true')
+  expect((await change({ type: 'run-now', target })).warnings).toEqual([])
+  expect(await git('rev-list', '--count', 'HEAD')).toBe('2\n')
 })

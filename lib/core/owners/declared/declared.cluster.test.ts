@@ -12,6 +12,7 @@ import { MAILER } from '@/sandbox/operators/mailer'
 import { callerFor, scratchFolder } from '@/test/caller'
 import { portalFor, targetOf } from '@/test/changes'
 import { connect, DEPLOYMENT, deployment, eventually, manifest, pod, quota, SERVICE } from '@/test/cluster'
+import { gitScene, toYaml } from '@/test/gitops'
 import { cronJob } from '@/test/workloads'
 import { listOwnerFiles } from './teaching'
 
@@ -184,4 +185,14 @@ test('a kind that the portal may not watch is watched as the caller', async () =
   await cluster.create(manifest(MAILER, namespace, 'second', { spec: {} }))
   await cluster.create(cronJob(namespace, 'sweep'))
   await expect.poll(apps).toMatchObject([{ name: 'out' }, { kind: 'Mailer', name: 'second' }, { kind: 'CronJob' }])
+})
+
+test('the count of a described resource from Git is changed there', async (context) => {
+  const type = { apiVersion: 'postgresql.cnpg.io/v1', kind: 'Cluster' }
+  const files = { 'prod/db.yaml': toYaml(manifest(type, '', 'db', { spec: { instances: 1 } })) }
+  const { ns, apply, git } = await gitScene(context, { files })
+  const target = { ...type, namespace: ns, name: 'db' }
+  await apply({ type: 'scale', target, replicas: 2 })
+  await expect.poll(async () => (await cluster.get(target)).spec.instances).toBe(2)
+  expect(await git('show')).toContain('-  instances: 1\n+  instances: 2')
 })
