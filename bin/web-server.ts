@@ -7,6 +7,7 @@ import { join } from 'node:path'
 import type Next from 'next'
 import { errorMessage } from '@/lib/core/model/problem'
 import { settingProblem } from '@/lib/engine/runtime/settings'
+import { directRoutes, pathOf } from '@/lib/server/direct-routes'
 
 /** The built app in dist, or with `dev` the source. */
 export interface App {
@@ -36,7 +37,17 @@ function listenProblem(error: NodeJS.ErrnoException, host: string, port: number)
 export async function listen(host: string, wantedPort: number): Promise<WebServer> {
   let handle: RequestListener = (_, response) =>
     response.writeHead(503, { 'retry-after': '2' }).end('Trimtab is starting.\n')
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => handle(request, response))
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+    const direct = request.method === 'GET' ? directRoutes.gets.get(pathOf(request)) : undefined
+    ;(direct ?? handle)(request, response)
+  })
+  // Next closes any upgrade that it hears of but its own, so it listens to this in place of the server.
+  const forNext = createServer()
+  server.on('upgrade', (request, socket, head) => {
+    const direct = directRoutes.upgrades.get(pathOf(request))
+    if (direct) direct(request, socket, head)
+    else if (!forNext.emit('upgrade', request, socket, head)) socket.destroy()
+  })
   await once(server.listen(wantedPort, host), 'listening').catch((error) => {
     throw listenProblem(error, host, wantedPort)
   })
@@ -55,7 +66,7 @@ export async function listen(host: string, wantedPort: number): Promise<WebServe
     })
     process.chdir(dir)
     const next = createRequire(join(dir, 'package.json'))('next') as typeof Next
-    const app = next({ dir, dev, hostname, port, httpServer: server })
+    const app = next({ dir, dev, hostname, port, httpServer: forNext })
     const print = console.log
     // Next would report how long its own settings took to load.
     if (!dev) console.log = () => {}

@@ -288,6 +288,7 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   'view logSources': [READERS, views('logSources')],
   'view map': [READERS, views('map')],
   'view namespace': [READERS, views('namespace')],
+  'view terminal': [READERS, views('terminal', 'pod')],
   'view pod': [READERS, views('pod', 'pod')],
   'view metricNames': [SIGNED_IN, views('metricNames')],
   'view catalogue': [EDITORS, views('catalogue', 'target', '"may":"deploy"')],

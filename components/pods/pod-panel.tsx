@@ -8,6 +8,7 @@ import { ReviewDialog } from '@/components/changes/review-dialog'
 import { FindingCard } from '@/components/diagnosis/finding-card'
 import { EventList } from '@/components/events/event-list'
 import { LogsLink } from '@/components/logs/logs-link'
+import { TerminalLink } from '@/components/terminal/terminal-link'
 import { Button } from '@/components/ui/button'
 import { CodeBlock } from '@/components/ui/code-block'
 import { Dialog } from '@/components/ui/dialog'
@@ -107,6 +108,7 @@ export function PodPanel({ path }: { path: string }): ReactNode {
               <Segmented label="View" value={tab} options={TABS} onChange={(chosen) => setTab(chosen)} />
               <span className="ml-auto flex gap-2">
                 <LogsLink of={pod} />
+                <TerminalLink pod={pod} />
                 <Button
                   variant="danger"
                   icon={Trash2}

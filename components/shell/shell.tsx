@@ -14,10 +14,14 @@ const ChangeDialog = dynamic(() => import('@/components/changes/change-dialog').
 
 const PodPanel = dynamic(() => import('@/components/pods/pod-panel').then((module) => module.PodPanel), { ssr: false })
 const LogPanel = dynamic(() => import('@/components/logs/log-panel').then((module) => module.LogPanel), { ssr: false })
+const TerminalPanel = dynamic(
+  () => import('@/components/terminal/terminal-panel').then((module) => module.TerminalPanel),
+  { ssr: false },
+)
 
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const { sandbox } = usePortal()
-  const { change, pod, logs } = useQuery()
+  const { change, pod, logs, terminal } = useQuery()
   return (
     <div className="flex min-h-dvh flex-col">
       <a
@@ -33,6 +37,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         <StaleNotice />
       </main>
       {logs ? <LogPanel key={logs} path={logs} /> : pod && <PodPanel key={pod} path={pod} />}
+      {terminal && <TerminalPanel key={terminal} path={terminal} />}
       {change && <ChangeDialog id={change} />}
     </div>
   )

@@ -33,6 +33,8 @@ import { dialsView } from '@/lib/core/features/sandbox/dials-view'
 import { scale, start, stop } from '@/lib/core/features/scaling/intents'
 import { restart } from '@/lib/core/features/scaling/restart'
 import { scalingView } from '@/lib/core/features/scaling/scaling-view'
+import { debug } from '@/lib/core/features/terminal/debug'
+import { terminalView } from '@/lib/core/features/terminal/terminal-view'
 import { HTTP_ROUTE, INGRESS, ROUTE } from '@/lib/core/model/entry-kinds'
 import type { Facts } from '@/lib/core/model/facts'
 import { commonFields, consentFields, type IntentDefinition } from '@/lib/core/model/intent'
@@ -104,6 +106,7 @@ const DEFINITIONS = {
   autoscale,
   'try-count': tryCount,
   'delete-pod': deletePod,
+  debug,
   'service-type': serviceType,
   'entry-point': entryPoint,
   configure: configureIntent(z.strictObject({ ...awxSettingFields, ...releaseFields }), [planAwxSettings, planRelease]),
@@ -193,6 +196,7 @@ export const VIEWS = {
   diagnosis: diagnosisView,
   events: eventsView,
   pod: podView,
+  terminal: terminalView,
   logSources,
 } satisfies Record<string, (facts: Facts, target: Target) => unknown>
 

@@ -1,6 +1,7 @@
 import { changeNews, type News, requestNews, scheduleNews } from '@/lib/core/features/notifications/news'
 import { type ChangeRequest, requestRecordSchema } from '@/lib/core/features/requests/request'
 import { scheduleRecordSchema, sleeperSchema } from '@/lib/core/features/schedules/schedule'
+import type { TerminalRequest } from '@/lib/core/features/terminal/terminal'
 import { setRecordSchema } from '@/lib/core/features/sets/saved-set'
 import type { Topic } from '@/lib/core/live/topics'
 import {
@@ -30,6 +31,7 @@ import { Scheduler } from '@/lib/engine/schedules/scheduler'
 import { Schedules } from '@/lib/engine/schedules/schedules'
 import type { Collection, Store } from '@/lib/engine/store/record'
 import { Records } from '@/lib/engine/store/records'
+import { openTerminal, type Terminal } from '@/lib/engine/terminal/terminal'
 import { kubeWriter } from '@/lib/engine/writers/kube/kube-writer'
 import { gitWriter } from '@/lib/engine/writers/git/git-writer'
 import { helmWriter } from '@/lib/engine/writers/helm/helm-writer'
@@ -81,6 +83,7 @@ export interface Engine {
   makeRequest(caller: Caller, intent: Intent, reason: string): Promise<ChangeRequest>
   listRequests(caller: Caller, filter: { namespace?: string }): ReturnType<typeof listRequests>
   closeRequest(caller: Caller, id: string, state: 'rejected' | 'withdrawn', note?: string): Promise<ChangeRequest>
+  openTerminal(caller: Caller, request: TerminalRequest): Promise<Terminal>
   schedules: Schedules
   sets: SavedSets
   /** Tells delegations which groups someone is in today. It never fails, and need not be waited for. */
@@ -169,6 +172,7 @@ export function createEngine(parts: EngineParts): Engine {
     makeRequest: (caller, intent, reason) => makeRequest(context, caller, intent, reason),
     listRequests: (caller, filter) => listRequests(context, caller, filter),
     closeRequest: (caller, id, state, note) => closeRequest(context, caller, id, state, note),
+    openTerminal: (caller, request) => openTerminal(context, caller, request),
     schedules,
     sets: new SavedSets(context),
     notePerson: (caller) =>

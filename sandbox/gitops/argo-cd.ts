@@ -148,6 +148,8 @@ async function syncApplication(
   })
   if (!operation && !(isDue && (drifted.length > 0 || (prunes && extra.length > 0))))
     return report(drifted.length === 0, extra)
+  // Argo CD syncs in a step of its own, by the Application as it is then.
+  if (!dequal((await api.get<Application>(application)).spec, spec)) return report(false, extra)
   try {
     for (const comparison of comparisons)
       await apply(api, comparison, syncOptions.includes('RespectIgnoreDifferences=true'))

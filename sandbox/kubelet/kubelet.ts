@@ -3,6 +3,7 @@ import { Mirror } from '@/sandbox/kube/mirror'
 import { POD } from '@/sandbox/kube/types'
 import { serve } from '@/sandbox/serve'
 import { isFrozen, type World } from '@/sandbox/world'
+import { serveExec } from './exec-server'
 import { serveLogs } from './log-server'
 import { NODES, registerNodes } from './nodes'
 import { PodRun, type Runs } from './pod-run'
@@ -25,7 +26,12 @@ export async function startKubelet(world: World): Promise<Runs> {
     runs.get(uid)!.update(pod)
   }
 
-  await registerNodes(world, await serve(world, (url, response) => serveLogs(runs, url, response)))
+  const port = await serve(
+    world,
+    (url, response) => serveLogs(runs, url, response),
+    (...upgrade) => serveExec(runs, ...upgrade),
+  )
+  await registerNodes(world, port)
   // A watch for each node, so that pods elsewhere cost nothing.
   for (const node of NODES) new Mirror<Pod>(world, POD, { fieldSelector: `spec.nodeName=${node}` }).onChange(onPod)
   world.dials.onChange((namespace) => {

@@ -12,7 +12,8 @@ const FOLLOW_EVERY_MS = 200
 /** Answers `/containerLogs/NAMESPACE/POD/CONTAINER`, to which the API server forwards `pods/log`. */
 export async function serveLogs(runs: Runs, url: URL, response: ServerResponse): Promise<void> {
   const [, route, namespace, name, container] = url.pathname.split('/')
-  if (route !== 'containerLogs') throw new ApiError(400, 'The sandbox runs no containers, so it serves only logs.')
+  if (route !== 'containerLogs')
+    throw new ApiError(400, 'The sandbox runs no containers, so it serves only logs, and a pretend shell by WebSocket.')
   const run = [...runs.values()].find(({ pod }) => keyOf(pod) === `${namespace}/${name}`)
   const status = run?.state.containers.find(({ spec }) => spec.name === container)?.status
   if (!run || !status) throw new ApiError(404, `pod "${name}" does not exist`)

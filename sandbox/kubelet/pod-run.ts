@@ -48,6 +48,7 @@ export class PodRun {
     const before = this.pod
     this.pod = pod
     if (!this.stopped && !dequal(closedGates(pod), closedGates(before))) this.publish()
+    if (!this.stopped && !dequal(pod.spec!.ephemeralContainers, before.spec!.ephemeralContainers)) this.publish()
     if (pod.metadata.deletionTimestamp && !this.deleting) this.shutDown()
   }
 

@@ -52,7 +52,16 @@ export function statusOf(pod: Pod, state: PodState): PodStatus {
     ...(podIP && { podIP, podIPs: [{ ip: podIP }] }),
     ...(init.length > 0 && { initContainerStatuses: init.map(withStarted) }),
     containerStatuses: main.map(withStarted),
+    ephemeralContainerStatuses: pod.spec!.ephemeralContainers?.map((spec) => ephemeralStatus(pod, spec)),
   }
+}
+
+function ephemeralStatus(pod: Pod, { name, image = '' }: Pick<ContainerSpec, 'name' | 'image'>): ContainerStatus {
+  const state = image.endsWith(':missing')
+    ? { waiting: { reason: 'ErrImagePull' } }
+    : { running: { startedAt: timestamp() } }
+  const known = pod.status?.ephemeralContainerStatuses?.find((status) => status.name === name)
+  return known ?? { name, image, imageID: '', ready: false, restartCount: 0, state }
 }
 
 /** The readiness gates whose condition nobody has set to true. */

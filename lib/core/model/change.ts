@@ -63,7 +63,7 @@ const recordStepSchema = changeStepSchema.extend({
   until: z.custom<Check>((value) => typeof value === 'object').optional(),
   waitingSince: z.number().optional(),
   uid: z.string().optional(),
-  subresource: z.enum(['scale', 'status']).optional(),
+  subresource: z.enum(['scale', 'status', 'ephemeralcontainers']).optional(),
   ownersAgree: z.boolean().optional(),
   transient: z.boolean().optional(),
   /** Maps that the patch had to make, so that undo can leave them absent again. */

@@ -26,7 +26,7 @@ export interface PatchStep extends Write {
   object: KubeObject
   edits: Edits
   /** Through `/scale`, the only edit is `/spec/replicas`. Through `/status`, all are below `/status`. */
-  subresource?: 'scale' | 'status'
+  subresource?: 'scale' | 'status' | 'ephemeralcontainers'
   /** A controller is meant to move these fields afterwards, so that is no reversion. */
   transient?: boolean
 }

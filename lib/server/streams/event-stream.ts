@@ -1,6 +1,7 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
+import type { ServerResponse } from 'node:http'
 import { isProblem, Problem } from '@/lib/core/model/problem'
 import type { Caller } from '@/lib/engine/caller'
+import { log } from '@/lib/engine/runtime/log'
 import { liveMetrics } from '@/lib/engine/runtime/metrics'
 import { onShutdown } from '@/lib/engine/runtime/shutdown'
 import { singleton } from '@/lib/engine/runtime/singleton'
@@ -9,8 +10,14 @@ import { resolveCaller } from '@/lib/server/auth/caller'
 export const MAX_STREAMS = 500
 /** Also the heartbeat. Access answers are up to 15 s old, so revoked access ends well within 30 s. */
 export const RECHECK_MS = 4000
-/** The first change goes out at once; those that follow within this time go out together. */
-const COALESCE_MS = 20
+/** A change goes out at once. The pause after it is as long as sending took, so a crowd gets fewer, larger messages. */
+const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [8, 100]
+/** What next.config.js gives every route that goes through Next. */
+const GUARD_HEADERS = {
+  'x-content-type-options': 'nosniff',
+  'cross-origin-resource-policy': 'same-origin',
+  'content-security-policy': "default-src 'none'; frame-ancestors 'none'",
+}
 
 export interface Producer {
   /** Checks access, at the start and then every few seconds. */
@@ -35,6 +42,42 @@ function count(key: string, by: 1 | -1): void {
   liveMetrics.streams.inc(by)
 }
 
+/** Where a stream's events go. */
+interface Sink {
+  /** False if it can take no more until it calls `ready`. */
+  write(text: string): boolean
+  end(): void
+}
+
+interface Tap {
+  /** The sink can take more. */
+  ready(sink: Sink): void
+  end(): void
+}
+
+const taps = new WeakMap<Response, Tap>()
+const waiting = new Set<() => void>()
+let [flushing, quietUntil] = [false, 0]
+
+/** All streams that are due go out in one pass, so viewers stay in step and share the work of each update. */
+function flush(): void {
+  const [began, due] = [performance.now(), [...waiting]]
+  waiting.clear()
+  flushing = false
+  for (const send of due) send()
+  const ended = performance.now()
+  quietUntil = ended + Math.max(SHORTEST_PAUSE_MS, Math.min(ended - began, LONGEST_PAUSE_MS))
+}
+
+function sendSoon(send: () => void): void {
+  waiting.add(send)
+  if (flushing) return
+  flushing = true
+  const rest = quietUntil - performance.now()
+  if (rest > 0) setTimeout(flush, rest)
+  else setImmediate(flush)
+}
+
 /**
  * Server-sent events. The producer is asked only when the reader can take more, so a slow reader skips states and
  * nothing queues. The stream ends when its caller is no longer signed in.
@@ -45,25 +88,40 @@ export function eventStream(
   start: (wake: () => void, end: () => void) => Producer,
 ): Response {
   count(caller.key, 1)
-  const encoder = new TextEncoder()
-  let controller: ReadableStreamDefaultController<Uint8Array>
-  let [due, beat, ended, sentAt] = [true, true, false, 0]
-  let resume = (): void => {}
+  let sink: Sink | undefined
+  let [due, beat, ended, full] = [true, true, false, true]
   const wake = (): void => {
     due = true
-    resume()
+    if (!full) sendSoon(send)
   }
-  const producer = start(wake, () => end())
+  const producer = start(wake, end)
 
-  function end({ cancelled = false } = {}): void {
+  function end(): void {
     if (ended) return
     ended = true
     clearInterval(timer)
     cancelShutdown()
     producer.close()
     count(caller.key, -1)
-    if (!cancelled) controller.close()
-    resume()
+    sink?.end()
+  }
+
+  function send(): void {
+    if (ended) return
+    try {
+      const text = producer.take(beat)
+      due = beat = false
+      if (text && !ended) full = !sink!.write(text)
+    } catch (error) {
+      log.error({ err: error }, 'A stream failed')
+      end()
+    }
+  }
+
+  function ready(given: Sink): void {
+    ;[sink, full] = [given, false]
+    if (ended) sink.end()
+    else if (due) wake()
   }
 
   async function recheck(): Promise<void> {
@@ -77,39 +135,42 @@ export function eventStream(
     }
   }
 
-  async function pull(): Promise<void> {
-    while (!ended) {
-      if (!due) await new Promise<void>((resolve) => (resume = resolve))
-      const rest = sentAt + COALESCE_MS - Date.now()
-      await (rest > 0 ? sleep(Math.min(rest, COALESCE_MS)) : nextTurn())
-      if (ended) return
-      const text = producer.take(beat)
-      due = beat = false
-      if (!text) continue
-      sentAt = Date.now()
-      return controller.enqueue(encoder.encode(text))
-    }
-  }
-
-  const body = new ReadableStream<Uint8Array>(
-    { start: (given) => void (controller = given), pull, cancel: () => end({ cancelled: true }) },
-    { highWaterMark: 0 },
-  )
   const timer = setInterval(() => {
     beat = true
     wake()
     void recheck()
   }, RECHECK_MS).unref()
-  const cancelShutdown = onShutdown(() => end())
-  request.signal.addEventListener('abort', () => end())
+  const cancelShutdown = onShutdown(end)
+  request.signal.addEventListener('abort', end)
   // A reader that left while the handler was awaiting fires no later event.
   if (request.signal.aborted) end()
   else producer.check(caller)
 
+  const body = new ReadableStream<Uint8Array>(
+    {
+      pull: (controller) =>
+        ready({ write: (text) => (controller.enqueue(Buffer.from(text)), false), end: () => controller.close() }),
+      cancel: () => ((sink = undefined), end()),
+    },
+    { highWaterMark: 0 },
+  )
   const headers = {
     'content-type': 'text/event-stream',
     'cache-control': 'no-store, no-transform',
     'x-accel-buffering': 'no',
   }
-  return new Response(body, { headers })
+  const response = new Response(body, { headers })
+  taps.set(response, { ready, end })
+  return response
+}
+
+/** Sends a reply with no web stream in between. */
+export async function writeToSocket(response: Response, outgoing: ServerResponse): Promise<void> {
+  outgoing.writeHead(response.status, { ...Object.fromEntries(response.headers), ...GUARD_HEADERS })
+  const tap = taps.get(response)
+  if (!tap) return void outgoing.end(await response.text())
+  if (outgoing.destroyed) return tap.end()
+  const sink = { write: (text: string) => outgoing.write(text), end: () => void outgoing.end() }
+  outgoing.on('close', tap.end).on('drain', () => tap.ready(sink))
+  tap.ready(sink)
 }

@@ -1,4 +1,5 @@
 import { dequal } from 'dequal'
+import { z } from 'zod'
 import { type Topic, topicSchema } from '@/lib/core/live/topics'
 import { diffRows, type LiveStatus, type Message, topicKey, type Update, windowRows } from '@/lib/core/live/wire'
 import { isRecord } from '@/lib/core/model/pointer'
@@ -8,6 +9,7 @@ import type { Caller } from '@/lib/engine/caller'
 import { combinedStatus } from '@/lib/engine/readers/live/source'
 import { readOnce, Subscription } from '@/lib/engine/readers/live/subscription'
 import type { Grant } from '@/lib/engine/readers/live/feed'
+import { operation, parseJson } from '@/lib/server/api/operation'
 import { engine } from '@/lib/server/engine'
 import { eventStream, formatEvent } from './event-stream'
 
@@ -46,6 +48,20 @@ function sharedUpdate(sent: Result<unknown> | undefined, now: Result<unknown>): 
   return known.get(from)
 }
 
+const knownTexts = new WeakMap<object, string>()
+
+/** The update's fields and closing brace, encoded once for all who get it. */
+function encodeFields(update: Omit<Update, 'topic'>): string {
+  if (!knownTexts.has(update))
+    knownTexts.set(
+      update,
+      JSON.stringify(update)
+        .replace(/^\{(?!\})/, '{,')
+        .slice(1),
+    )
+  return knownTexts.get(update)!
+}
+
 /** The one stream of a tab. */
 export function pageStream(request: Request, caller: Caller, topics: unknown[]): Response {
   return eventStream(request, caller, (wake) => {
@@ -60,16 +76,29 @@ export function pageStream(request: Request, caller: Caller, topics: unknown[]):
           const now = subscription.read()
           const update = now && sharedUpdate(sent[topic], now)
           if (now) sent[topic] = now
-          return update ? ({ topic, ...update } as Update) : []
+          return update ? `{"topic":${topic}${encodeFields(update)}` : []
         })
         const status = combinedStatus(subscriptions.map((subscription) => subscription.status()))
         if (!beat && updates.length === 0 && dequal(status, sentStatus)) return ''
         sentStatus = status
-        return formatEvent('message', JSON.stringify({ now: Date.now(), status, updates } satisfies Message))
+        const head = JSON.stringify({ now: Date.now(), status } satisfies Omit<Message, 'updates'>).slice(0, -1)
+        return formatEvent('message', `${head},"updates":[${updates.join()}]}`)
       },
     }
   })
 }
+
+const topicsSchema = z.array(z.unknown()).max(40)
+
+export const getStream = operation({
+  method: 'GET',
+  path: '/api/stream',
+  summary: 'The pages’ own stream. It is not public, and may change in any release.',
+  query: { topics: z.string() },
+  reply: 'text/event-stream',
+  handle: ({ request, caller, query }) =>
+    pageStream(request, caller, parseInput(topicsSchema, parseJson(query.topics, 'topics'))),
+})
 
 /** A page's first screen, by topic key. */
 export async function preload(caller: Caller, ...topics: Topic[]): Promise<Record<string, Result<unknown>>> {

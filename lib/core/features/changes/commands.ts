@@ -41,5 +41,20 @@ export function commandFor(step: Step): string {
     return `${kubectl('create', '-f', '-')} <<'EOF'\n${manifest}EOF`
   }
   if (step.subresource === 'scale') return kubectl('scale', subject, `--replicas=${step.edits['/spec/replicas']}`)
+  if (step.subresource === 'ephemeralcontainers') {
+    const {
+      image,
+      name: container,
+      targetContainerName: beside,
+    } = (step.edits['/spec/ephemeralContainers'] as Record<string, string>[]).at(-1)!
+    return kubectl(
+      'debug',
+      subject,
+      '-it',
+      `--image=${image}`,
+      `--container=${container}`,
+      ...(beside ? [`--target=${beside}`] : []),
+    )
+  }
   return kubectl('patch', subject, ...(step.subresource ? ['--subresource=status'] : []), ...patchArguments(step))
 }

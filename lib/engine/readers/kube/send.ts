@@ -49,23 +49,14 @@ function targetOf(server: URL, { path, query = {} }: KubeCall): string {
   return server.pathname.replace(/\/+$/, '') + path + (search && (path.includes('?') ? '&' : '?') + search)
 }
 
-/** One attempt, up to the reply's headers. A failure on a pooled socket carries `reusedSocket`. */
-export function send(
-  caller: Caller,
-  call: KubeCall,
-  credentials: Credentials,
-  signal: AbortSignal,
-): Promise<IncomingMessage> {
+/** How to reach the API server as the caller, with the headers that say who that is. */
+export function requestOptions(caller: Caller, call: KubeCall, credentials: Credentials): https.RequestOptions {
   const { agent, context } = caller.connection()
   const { cluster } = context
   const server = new URL(cluster.server)
-  const { method = 'GET', body } = call
-  const payload = body === undefined || typeof body === 'string' ? body : JSON.stringify(body)
   const certifiedName = cluster['tls-server-name'] || server.hostname.replace(/^\[|\]$/g, '')
-  const options: https.RequestOptions = {
+  return {
     agent,
-    signal,
-    method,
     path: targetOf(server, call),
     ca: credentials.ca,
     // A client certificate would outrank the caller's own token.
@@ -73,8 +64,28 @@ export function send(
     rejectUnauthorized: !cluster['insecure-skip-tls-verify'],
     servername: isIP(certifiedName) ? '' : certifiedName,
     checkServerIdentity: (_, certificate) => checkServerIdentity(certifiedName, certificate),
+    headers: { 'user-agent': 'trimtab', ...identityHeaders(caller, credentials) },
+  }
+}
+
+/** One attempt, up to the reply's headers. A failure on a pooled socket carries `reusedSocket`. */
+export function send(
+  caller: Caller,
+  call: KubeCall,
+  credentials: Credentials,
+  signal: AbortSignal,
+): Promise<IncomingMessage> {
+  const { cluster } = caller.connection().context
+  const server = new URL(cluster.server)
+  const { method = 'GET', body } = call
+  const payload = body === undefined || typeof body === 'string' ? body : JSON.stringify(body)
+  const common = requestOptions(caller, call, credentials)
+  const options: https.RequestOptions = {
+    ...common,
+    signal,
+    method,
     headers: {
-      'user-agent': 'trimtab',
+      ...common.headers,
       accept: call.accept ?? 'application/json, */*',
       ...(!cluster['disable-compression'] && { 'accept-encoding': 'gzip' }),
       ...(payload !== undefined && {
@@ -82,7 +93,6 @@ export function send(
         // Without a length Node sends a DELETE's body unframed, and its preconditions are lost.
         'content-length': Buffer.byteLength(payload),
       }),
-      ...identityHeaders(caller, credentials),
     },
   }
   return new Promise((resolve, reject) => {
