@@ -2,6 +2,7 @@
 
 import Link from 'next/link'
 import type { ReactNode } from 'react'
+import { ChangesInTransit } from '@/components/git/changes-in-transit'
 import { SetsLink } from '@/components/sets/sets-link'
 import { FullPage } from '@/components/shell/full-page'
 import { buttonClass } from '@/components/ui/button'
@@ -32,6 +33,7 @@ export function AppsPage({ children }: { children?: ReactNode }): ReactNode {
         Apps
       </PageTitle>
       {children}
+      <ChangesInTransit />
       <AppList topic={topic} />
     </FullPage>
   )

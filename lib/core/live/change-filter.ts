@@ -1,4 +1,5 @@
 import { dequal } from 'dequal'
+import { isInTransit } from '@/lib/core/features/sources/source-words'
 import type { Change } from '@/lib/core/model/change'
 import { valueAt } from '@/lib/core/model/pointer'
 import { matchesText } from '@/lib/core/model/words'
@@ -21,7 +22,15 @@ function concernsApp({ app: own, subject, steps }: Change, app: NonNullable<Chan
   return (own.kind === 'Service' || services.length === 0 ? [own.name] : services).includes(app.name)
 }
 
-export function changeMatcher({ namespace, id, app, state, timed, text }: ChangeFilter): (change: Change) => boolean {
+export function changeMatcher({
+  namespace,
+  id,
+  app,
+  state,
+  timed,
+  inTransit,
+  text,
+}: ChangeFilter): (change: Change) => boolean {
   const hasText = matchesText(text)
   return (change) =>
     (!id || change.id === id) &&
@@ -30,6 +39,7 @@ export function changeMatcher({ namespace, id, app, state, timed, text }: Change
       Boolean(change.apps?.some((one) => one.namespace === namespace))) &&
     (!state || change.state === state) &&
     (!timed || change.state === 'scheduled' || change.revertAt !== undefined) &&
+    (!inTransit || isInTransit(change)) &&
     (!app ||
       (change.apps?.some((one) => dequal([one.namespace, one.kind, one.name], [namespace, app.kind, app.name])) ??
         concernsApp(change, app))) &&

@@ -24,6 +24,8 @@ export const changeFilter = {
   id: text,
   app: z.strictObject({ kind: z.string(), name: z.string() }).optional(),
   state: z.enum(CHANGE_STATES).optional(),
+  /** Only those that hold a reconciler off, or wait for a merge or a sync. */
+  inTransit: z.literal(true).optional(),
   /** Only those that wait for their time, or for their revert's. */
   timed: z.literal(true).optional(),
 }

@@ -163,13 +163,15 @@ function notYours({ subject }: ChangeRecord): Problem {
 
 /** Withdraws a change that waits for its time or its merge; else releases its holds, or drops its revert. */
 export function cancelChange(context: EngineContext, caller: Caller, id: string): Promise<ChangeRecord> {
+  let closed = false
   return amend(context, caller, id, async (record) => {
     const waits = record.state === 'scheduled'
     const isOwn = (waits || hasOpenPull(record)) && record.user === caller.user
     if (!isOwn && !(await mayMake(caller, record))) throw notYours(record)
     if (hasOpenPull(record)) {
       const fields = await withdraw(context, record, `${caller.user} cancelled it.`)
-      if (fields.state === 'cancelled') return { ...fields, ...NO_REVERT }
+      closed = fields.state === 'cancelled'
+      if (closed) return { ...fields, ...NO_REVERT }
       throw new Problem(409, 'already-merged', 'Its pull request has just been merged. Undo the change instead.')
     }
     if (record.holds) {
@@ -180,6 +182,10 @@ export function cancelChange(context: EngineContext, caller: Caller, id: string)
       return { delivery: { ...record.delivery!, letGo: true, delegation: await delegate(context, caller, id, order) } }
     }
     return waits ? { ...CANCELLED, message: `${caller.user} cancelled it.` } : NO_REVERT
+  }).catch(async (error: unknown) => {
+    // The reconciler may have seen the pull request close, and recorded that first.
+    if (!closed || !isProblem(error) || error.code !== 'nothing-waits') throw error
+    return (await openChange(context, caller, id)).record
   })
 }
 
