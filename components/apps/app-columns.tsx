@@ -9,7 +9,7 @@ import { useHref } from '@/lib/client/use-query'
 import { favouriteKey } from '@/lib/core/features/apps/app-order'
 import { appPath } from '@/lib/core/features/apps/app-path'
 import type { AppRow } from '@/lib/core/features/apps/app-rows'
-import { splitImage } from '@/lib/core/features/apps/image'
+import { mainImage, splitImage } from '@/lib/core/features/apps/image'
 import { formatQuantity } from '@/lib/core/model/quantity'
 import { useFavourites } from './use-favourites'
 
@@ -56,6 +56,7 @@ function Namespace({ name }: { name: string }): ReactNode {
       href={useHref()(`/namespaces/${name}`, { namespace: name })}
       prefetch={false}
       tabIndex={-1}
+      title={name}
       className="relative z-[1] inline-block max-w-full truncate align-middle leading-6 font-medium text-muted opacity-0 group-hover:opacity-100 group-data-leads:opacity-100 hover:underline"
     >
       {name}
@@ -101,6 +102,12 @@ function Favourite({ app }: { app: AppRow }): ReactNode {
 
 const more = (all: unknown[]): string | undefined => (all.length > 1 ? `and ${all.length - 1} more` : undefined)
 
+function Tag({ app }: { app: AppRow }): ReactNode {
+  const image = mainImage(app)
+  const tag = image && <span className="font-mono text-xs">{splitImage(image).tag}</span>
+  return tag && <Lines first={tag} second={more(app.images)} title={app.images.join('\n')} />
+}
+
 export const APP_COLUMNS: Column<AppRow>[] = [
   { title: 'Namespace', className: '@max-2xl:hidden', cell: ({ namespace }) => <Namespace name={namespace} /> },
   { title: 'App', sort: 'name', cell: (app) => <Name app={app} /> },
@@ -123,14 +130,7 @@ export const APP_COLUMNS: Column<AppRow>[] = [
     title: 'Image tag',
     sort: 'image',
     className: '@max-2xl:hidden',
-    cell: ({ images }) =>
-      images[0] && (
-        <Lines
-          first={<span className="font-mono text-xs">{splitImage(images[0]).tag}</span>}
-          second={more(images)}
-          title={images.join('\n')}
-        />
-      ),
+    cell: (app) => <Tag app={app} />,
   },
   {
     title: 'Managed by',
@@ -165,8 +165,8 @@ export const APP_COLUMNS: Column<AppRow>[] = [
 /** The first track is that of the tick boxes. */
 export const APP_GRID = clsx(
   'grid-cols-[1rem_minmax(0,1fr)_6rem_1.5rem]',
-  '@2xl:grid-cols-[1rem_minmax(0,2fr)_minmax(0,5fr)_6rem_minmax(0,2.5fr)_5.5rem_1.5rem]',
-  '@4xl:grid-cols-[1rem_minmax(0,2fr)_minmax(0,5fr)_6rem_minmax(0,2.5fr)_5.5rem_3rem_4rem_1.5rem]',
-  '@5xl:grid-cols-[1rem_minmax(0,2fr)_minmax(0,5fr)_6rem_minmax(0,2.5fr)_5.25rem_minmax(0,3fr)_5rem_minmax(0,2.5fr)_3rem_4rem_1.5rem]',
-  '@6xl:grid-cols-[1rem_minmax(0,2fr)_minmax(0,5fr)_6rem_minmax(0,2.5fr)_5.25rem_minmax(0,3fr)_5rem_minmax(0,2.5fr)_3rem_4rem_2.75rem_1.5rem]',
+  '@2xl:grid-cols-[1rem_minmax(0,2.4fr)_minmax(0,5fr)_6rem_minmax(0,2.5fr)_5.5rem_1.5rem]',
+  '@4xl:grid-cols-[1rem_minmax(0,2.4fr)_minmax(0,5fr)_6rem_minmax(0,2.5fr)_5.5rem_3rem_4rem_1.5rem]',
+  '@5xl:grid-cols-[1rem_minmax(0,2.4fr)_minmax(0,5fr)_6rem_minmax(0,2.5fr)_5.25rem_minmax(0,3fr)_5rem_minmax(0,2.5fr)_3rem_4rem_1.5rem]',
+  '@6xl:grid-cols-[1rem_minmax(0,2.4fr)_minmax(0,5fr)_6rem_minmax(0,2.5fr)_5.25rem_minmax(0,3fr)_5rem_minmax(0,2.5fr)_3rem_4rem_2.75rem_1.5rem]',
 )

@@ -16,11 +16,18 @@ import { ReviewForm } from './review-form'
 
 function People({ change }: { change: Change }): ReactNode {
   const href = useHref()
-  const { app, user, requestedBy, reason, finishedBy, createdAt, whyNotUndoable } = change
+  const { app, apps = [app], user, requestedBy, reason, finishedBy, createdAt, whyNotUndoable } = change
   const facts = {
-    App: (
-      <Link href={href(appPath(app))} className="text-accent underline">{`${nameOf(app)} in ${app.namespace}`}</Link>
-    ),
+    [apps.length > 1 ? 'Apps' : 'App']: apps.map((one) => (
+      <Link
+        key={appPath(one)}
+        href={href(appPath(one))}
+        prefetch={false}
+        className="mr-3 inline-block leading-6 text-accent underline"
+      >
+        {apps.length > 1 ? one.name : `${nameOf(one)} in ${one.namespace}`}
+      </Link>
+    )),
     'Requested by': requestedBy,
     Reason: reason,
     [requestedBy ? 'Approved by' : 'Applied by']: user,
@@ -29,7 +36,7 @@ function People({ change }: { change: Change }): ReactNode {
     'No undo': whyNotUndoable,
   }
   return (
-    <dl className="grid grid-cols-[auto_1fr] gap-x-4 gap-y-1">
+    <dl className="grid grid-cols-[auto_1fr] items-baseline gap-x-4 gap-y-1">
       {Object.entries(facts).map(
         ([name, value]) =>
           value && (

@@ -69,6 +69,7 @@ function Mark({ step: { verb, state, verified, source } }: { step: Step }): Reac
 /** Each object that a change touches, and each field before and after. */
 export function StepList({ steps }: { steps: Step[] }): ReactNode {
   if (steps.length === 0) return null
+  const spread = new Set(steps.flatMap(({ object }) => object.namespace || [])).size > 1
   return (
     <ol aria-label="Steps" className="divide-y rounded-md border">
       {steps.map((step, index) => (
@@ -77,6 +78,7 @@ export function StepList({ steps }: { steps: Step[] }): ReactNode {
             <span className="min-w-0 wrap-anywhere">
               <span className={step.verb === 'delete' ? 'text-bad' : 'text-muted'}>{VERBS[step.verb]}</span>{' '}
               <b className="font-medium">{nameOf(step.object)}</b>
+              {spread && step.object.namespace && <span className="text-muted"> in {step.object.namespace}</span>}
             </span>
             <Mark step={step} />
           </div>

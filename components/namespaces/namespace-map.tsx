@@ -16,7 +16,7 @@ import { namespaceTarget } from '@/lib/core/features/deploy/namespace-target'
 import type { MapEdge, MapNode, MapView } from '@/lib/core/features/map/map-view'
 import { listed } from '@/lib/core/model/words'
 
-const WIDTH = 204
+const WIDTH = 212
 const LINE = 16
 
 interface Point {
@@ -29,7 +29,7 @@ function arrange({ nodes, edges }: MapView): graphlib.Graph {
     rankdir: 'LR',
     nodesep: 10,
     edgesep: 8,
-    ranksep: 52,
+    ranksep: 48,
     marginx: 16,
     marginy: 16,
   })
@@ -108,7 +108,9 @@ function Box({
       {services.map((service) => (
         <div key={service} className="flex items-center gap-1 font-mono text-[11px] leading-4 text-muted">
           <Network role="img" aria-label="Service" className="size-3 shrink-0" />
-          <span className="truncate">{service}</span>
+          <span className="truncate" title={service}>
+            {service}
+          </span>
         </div>
       ))}
     </>

@@ -1,7 +1,7 @@
 import { compareText } from '@/lib/core/model/words'
 import { APP_HEALTHS } from './app-health'
 import type { AppRow } from './app-rows'
-import { splitImage } from './image'
+import { mainImage, splitImage } from './image'
 
 /** An app with no such value comes last, either way. */
 const KEYS = {
@@ -10,7 +10,7 @@ const KEYS = {
   pods: ({ components }) => components.reduce((sum, { desired }) => sum + desired, 0),
   public: (app) => app.public?.[0],
   autoscaled: ({ autoscaled }) => autoscaled?.max,
-  image: ({ images: [image] }) => image && splitImage(image).tag,
+  image: (app) => mainImage(app) && splitImage(mainImage(app)!).tag,
   owner: ({ owner, source }) => source ?? owner,
   cpu: ({ usage }) => usage?.cpu,
   memory: ({ usage }) => usage?.memory,

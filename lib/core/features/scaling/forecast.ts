@@ -63,6 +63,7 @@ function forecastNamespace(facts: Facts, namespace: string, moves: CountChange[]
     .map(({ workload, to }) => ({ workload, needed: to - Math.min(workload.status?.replicas ?? 0, to) }))
   if (growing.length === 0 && ledger.quotas.length > 0) ledger.unread.add(`the pods of ${nameOf(moves[0]!.workload)}`)
   const warnings: Warning[] = []
+  const short: { name: string; lacking: number; limit: string; warning: Warning }[] = []
   for (const [index, { workload, needed }] of growing.entries()) {
     const room = ledger.room(workload)
     const earlier = growing.slice(0, index).map((move) => move.workload.metadata.name)
@@ -71,10 +72,19 @@ function forecastNamespace(facts: Facts, namespace: string, moves: CountChange[]
     if (room?.unstated) warnings.push(quotaUnstated(nameOf(workload), room.quota, [room.resource]))
     else if (room && needed > room.pods) {
       const allows = `${namespace}'s quota allows ${counted(room.pods, 'more pod')}${after}`
-      warnings.push(notice('quota', `${allows}; ${needs}. The limit is ${nameLimit(room)}.`))
+      const limit = nameLimit(room)
+      const warning = notice('quota', `${allows}; ${needs}. The limit is ${limit}.`)
+      short.push({ name: workload.metadata.name, lacking: needed - room.pods, limit, warning })
     }
     ledger.take(workload, Math.min(needed, room?.pods ?? needed))
   }
+  const total = growing.reduce((sum, { needed }) => sum + needed, 0)
+  if (short.length > 1) {
+    const fitting = counted(total - short.reduce((sum, { lacking }) => sum + lacking, 0), 'more pod')
+    const [names, limits] = [short.map(({ name }) => name), [...new Set(short.map(({ limit }) => limit))]]
+    const outcome = `Taken in order, ${listed(names)} fall short. The limit is ${listed(limits)}.`
+    warnings.push(notice('quota', `${namespace}'s quota allows ${fitting}; together these need ${total}. ${outcome}`))
+  } else warnings.push(...short.map(({ warning }) => warning))
   if (ledger.unread.size > 0) warnings.push(quotaUnknown(namespace, ledger.unread))
   if (warnings.length > 0) return { warnings }
   const effects = growing.flatMap(({ workload, needed }) => {
@@ -83,7 +93,7 @@ function forecastNamespace(facts: Facts, namespace: string, moves: CountChange[]
       ? `${ROOM_LEFT}${counted(room.pods, 'more pod')} of ${workload.metadata.name} (${nameLimit(room)}).`
       : []
   })
-  return { effects }
+  return { effects: effects.length > 2 ? [`${ROOM_LEFT}all ${counted(total, 'new pod')} in ${namespace}.`] : effects }
 }
 
 /**

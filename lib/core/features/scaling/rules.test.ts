@@ -206,6 +206,17 @@ describe('the forecast', () => {
     )
   })
 
+  it.for([
+    ['4', "team's quota allows 4 more pods; together these need 9. Taken in order, b and c fall short."],
+    ['9', 'The quota will have room for all 9 new pods in team.'],
+  ])('says it once for many apps, under a quota of %s pods', ([pods, sentence]) => {
+    const apps = ['a', 'b', 'c'].map((name) => workload(name, 0))
+    const { facts, review } = world([...apps, quota({ pods })])
+    const checks = apps.flatMap((app) => review('scale', { target: refOf(app), replicas: 3 }).expect)
+    const { warnings, effects } = forecastQuota(facts(), checks)
+    expect([...warnings.map(({ message }) => message), ...effects]).toEqual([expect.stringContaining(sentence)])
+  })
+
   it.for<[object, number, boolean]>([
     [{ minAvailable: 2 }, 3, true],
     [{ minAvailable: 1 }, 3, false],
