@@ -100,7 +100,11 @@ export interface Place {
 }
 
 /** One way to make a change. Only a render can tell whether it does. */
-export type Candidate = (draft: Draft) => Draft | Promise<Draft>
+export interface Candidate {
+  (draft: Draft): Draft | Promise<Draft>
+  /** Shared by candidates that write the same values in different places, and so render alike in their own app. */
+  alike?: object
+}
 
 export function inFile(checkout: Checkout, file: string, document = 0): Place {
   return {

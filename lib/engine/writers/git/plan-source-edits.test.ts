@@ -562,6 +562,17 @@ test('deleting an object takes out its document, or its file and that file’s e
   ])
 })
 
+test('a shared values file gives way to the app’s own values, else staging is named however long the list', async () => {
+  const copies =
+    '{{ range until 13 }}\n---\n{ apiVersion: v1, kind: ConfigMap, metadata: { name: c{{ . }} }, data: { a: "{{ $.Values.size }}" } }\n{{ end }}'
+  const { app, web } = setUp({ ...withValues, 'chart/templates/copies.yaml': copies }, helm)
+  const others = ['staging', 'test'].map((name) => application(name, { source: app.spec.source }, [], name))
+  const { warnings } = await planEdits([app, ...others], [scale(web)])
+  expect(warnings[0].message).toMatch(/application staging;.*application test;.*and \d+ more/)
+  const own = put(app, ['spec', 'source', 'helm', 'valuesObject'], { other: 1 })
+  expect(await planEdits([own, ...others], [scale(web)])).toMatchObject({ commits: [], patches: [{}] })
+})
+
 test('a last line that only gains a line end is not shown', async () => {
   const { app, web } = setUp({ ...CHART, 'chart/prod.yaml': 'dsn: hunter2' }, helm)
   expect(lines(await planEdits([app], [scale(web)]))).toEqual([

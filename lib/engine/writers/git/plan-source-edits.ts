@@ -29,7 +29,7 @@ import { listed } from '@/lib/core/model/words'
 import type { Config } from '@/lib/engine/runtime/config'
 import { RELEASE_VERSION, type Upgrade } from '@/lib/engine/writers/helm/release'
 import { type Commit, toCommits } from './file-edits'
-import { compareRenders, type Goal, isReached, isSameSource, Prover } from './proof'
+import { compareRenders, type Goal, isReached, isSameSource, listEffects, Prover } from './proof'
 import { Renderer, UNCHANGED } from './render'
 import { Search, type Solution } from './search'
 
@@ -85,8 +85,6 @@ export interface SourceEdits {
   /** How many times helm or kustomize ran. */
   renders: number
 }
-
-const MAX_LISTED = 12
 
 function toName({ reconciler, name, holder }: Source): SourceName {
   return { reconciler, name, holder: refOf(holder) }
@@ -302,11 +300,9 @@ export async function planSourceEdits(request: SourceRequest): Promise<SourceEdi
 
   const { draft, effects, carried } = planner.solution
   const upgrades = await planner.listUpgrades()
-  const lines = [...new Set(effects.map(({ message }) => message))]
+  const lines = listEffects(effects)
   if (!complete && draft.files.length > 0)
     lines.push('apps that Trimtab may not list could be built from the same files')
-  const shown =
-    lines.length > MAX_LISTED ? [...lines.slice(0, MAX_LISTED), `and ${lines.length - MAX_LISTED} more`] : lines
   const patches = [...draft.objects]
     .filter(([key, { before }]) => !carried.includes(key) && before.apiVersion !== RELEASE_VERSION)
     .map(([, { before, after }]): PatchStep => ({
@@ -320,7 +316,7 @@ export async function planSourceEdits(request: SourceRequest): Promise<SourceEdi
     patches,
     upgrades,
     warnings: [
-      ...(shown.length > 0 ? [consent('side-effects', `This changes more than was asked: ${shown.join('; ')}.`)] : []),
+      ...(lines.length > 0 ? [consent('side-effects', `This changes more than was asked: ${lines.join('; ')}.`)] : []),
       ...planner.warnings,
     ],
     renders: planner.renderer.runs,

@@ -34,6 +34,21 @@ export interface SideEffect {
   /** In another app than the one being changed. */
   elsewhere: boolean
   object?: ObjectRef
+  /** The app whose render shows it. */
+  app?: string
+}
+
+const MAX_LISTED = 12
+
+/** Each other app's first effect leads, so that a long list never leaves staging unnamed. */
+export function listEffects(effects: SideEffect[]): string[] {
+  const leads = effects.filter(
+    (one) => one.elsewhere && (!one.app || effects.find(({ app }) => app === one.app) === one),
+  )
+  const apps = leads.filter(({ object }) => object)
+  const lines = [...new Set([...apps, ...leads, ...effects].map(({ message }) => message))]
+  const shown = lines.slice(0, Math.max(MAX_LISTED, apps.length))
+  return shown.length < lines.length ? [...shown, `and ${lines.length - shown.length} more`] : shown
 }
 
 export function isSameSource(a: Source, b: Source): boolean {
@@ -212,6 +227,7 @@ export class Prover {
         message: describe(difference) + (elsewhere ? ` in ${source.name}` : ''),
         elsewhere,
         object: { ...object, namespace },
+        app: objectKey(source.holder),
       }
     })
   }

@@ -1,3 +1,4 @@
+import { dequal } from 'dequal'
 import { checkDrift } from '@/lib/core/features/sources/divide-step'
 import {
   applyChanges,
@@ -200,10 +201,17 @@ export class Search {
     const { renderer, prover, mayAffect } = this.parts
     let best: Solution | undefined
     let obstacle: Problem | undefined
+    // Values that another place would not improve on. Each spares a render.
+    const settled: unknown[] = []
     for (const candidate of candidates.slice(0, MAX_TRIES)) {
+      const { alike } = candidate
+      if (alike && settled.some((other) => dequal(other, alike))) continue
       try {
         const draft = await candidate(start.draft)
-        if (!isReached(goal, await renderer.render(goal.source, draft))) continue
+        if (!isReached(goal, await renderer.render(goal.source, draft))) {
+          settled.push(alike)
+          continue
+        }
         const carried = await this.carry(start, draft, depth)
         const effects = [...(await prover.findSideEffects(carried.draft, carried.goals)), ...carried.generated]
         // Above the first link, the objects in between still lack goals. The first link's check covers them all.
@@ -219,6 +227,7 @@ export class Search {
         }
         const solution = { ...carried, effects }
         if (weigh(solution) <= weigh(start)) return solution
+        if (draft.objects === start.draft.objects && !effects.some(({ elsewhere }) => elsewhere)) settled.push(alike)
         if (!best || weigh(solution) < weigh(best)) best = solution
       } catch (error) {
         if (!isProblem(error) || error.code === 'over-limit') throw error

@@ -180,14 +180,14 @@ export class ValueSearch {
   private toCandidates(assignments: Assignment[]): Candidate[] {
     const ranks = assignments.map((assignment) => this.rankLayers(assignment))
     if (ranks.some(({ length }) => length === 0)) return []
-    return Array.from(
-      { length: Math.max(0, ...ranks.map(({ length }) => length)) },
-      (_, turn) => (draft) =>
+    return Array.from({ length: Math.max(0, ...ranks.map(({ length }) => length)) }, (_, turn) => {
+      const write: Candidate = (draft) =>
         assignments.reduce(
           (edited, assignment, index) => this.writeTo(ranks[index]![turn] ?? ranks[index]!.at(-1)!, assignment, edited),
           draft,
-        ),
-    )
+        )
+      return Object.assign(write, { alike: assignments })
+    })
   }
 
   /** Higher for a value whose path shares words with the object, and lower for each word that it does not. */
