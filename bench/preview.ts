@@ -10,7 +10,7 @@ export async function measurePreview(browser: Browser): Promise<void> {
   const trimtab = await startTrimtab(['--sandbox'])
   const page = await browser.newPage()
   try {
-    await page.goto(`${trimtab.url}/apps/shop/deployment/checkout?token=${trimtab.token}`)
+    await page.goto(`${trimtab.url}/apps/shop/deployment/checkout?tab=autoscaling&token=${trimtab.token}`)
     const section = page.locator('#autoscaling')
     // This chart is drawn only in the browser, so the page is listening by now.
     await section.getByRole('img', { name: 'Share of target' }).waitFor()

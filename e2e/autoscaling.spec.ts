@@ -7,7 +7,7 @@ async function open(page, cluster, spec?: object) {
   const ns = await cluster.namespace()
   const workload = await cluster.create(deployment(ns, 'shop', { replicas: 2 }))
   const autoscaler = spec ? await cluster.create(hpa(ns, 'shop', { spec })) : hpa(ns, 'shop')
-  await page.goto(`/apps/${ns}/deployment/shop`)
+  await page.goto(`/apps/${ns}/deployment/shop#autoscaling`)
   const card = page.getByRole('group', { name: 'Autoscaler of shop' })
   const button = (name: string) => card.getByRole('button', { name, exact: true })
   // The first screen comes from the server, so a click can arrive before the page is listening.

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { parseAllDocuments } from 'yaml'
 import { DEPLOYMENT, eventually, manifest, quota } from '../test/cluster'
 import { expectAccessible } from './support/accessible'
-import { acceptReview, expectDone } from './support/pages'
+import { acceptReview, expectDone, openTab } from './support/pages'
 import { expect, test } from './support/test'
 
 test('deploys from the catalogue, releases, rolls back and removes', async ({ page, cluster }) => {
@@ -43,6 +43,7 @@ test('deploys from the catalogue, releases, rolls back and removes', async ({ pa
   expect(await container()).toMatchObject(files[0].spec.template.spec.containers[0])
 
   await page.getByRole('link', { name: 'Open shop' }).click()
+  await openTab(page, 'Release')
   const release = page.getByRole('region', { name: 'Release' })
   await release.getByLabel('Image').fill('registry.example.com/shop:2.0')
   await release.getByRole('button', { name: 'Unset DEBUG' }).click()

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises'
 import type { Page } from '@playwright/test'
 import { awx, deployment, eventually, quota } from '../test/cluster'
 import { expectAccessible } from './support/accessible'
+import { openTab } from './support/pages'
 import { expect, test } from './support/test'
 
 async function open(page: Page, { kind, metadata: { namespace, name } }, query = '') {
@@ -66,9 +67,11 @@ test('a dialled fault groups its pods, and leads to the previous run’s log', a
   await expectAccessible(page, 'dialog')
   await page.getByRole('button', { name: 'Done', exact: true }).click()
   await expect(diagnosis.getByRole('article')).toContainText('2 pods')
+  await openTab(page, 'Events')
   await expect(
     page.getByRole('region', { name: 'Events' }).getByRole('listitem').filter({ hasText: 'BackOff' }),
   ).toContainText(/×\d+.*and 1 more/)
+  await page.goBack()
   await expectAccessible(page, 'main')
 
   await diagnosis.getByRole('link', { name: 'Logs' }).click()

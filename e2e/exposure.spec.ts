@@ -2,13 +2,13 @@ import type { Locator, Page } from '@playwright/test'
 import { awx, deployment, eventually, manifest, NOOBAA, service, STORAGE_CLUSTER, TOWER } from '../test/cluster'
 import { CERTIFICATE, gateway, hostIn, ingress, ingressPath, KEY, leaksKey, route, tlsSecret } from '../test/exposure'
 import { expectAccessible } from './support/accessible'
-import { acceptReview, expectDone } from './support/pages'
+import { acceptReview, expectDone, openTab } from './support/pages'
 import { expect, test } from './support/test'
 
-async function open(page: Page, { kind, metadata: { namespace, name } }, section = 'Exposure') {
-  await page.goto(`/apps/${namespace}/${kind.toLowerCase()}/${name}`)
+async function open(page: Page, { kind, metadata: { namespace, name } }) {
+  await page.goto(`/apps/${namespace}/${kind.toLowerCase()}/${name}?tab=exposure`)
   await expect(page.getByText('Live', { exact: true })).toBeVisible()
-  return page.getByRole('region', { name: section })
+  return page.getByRole('region', { name: 'Exposure' })
 }
 
 const stop = (scope: Locator, name: string) => scope.getByRole('group', { name, exact: true })
@@ -173,6 +173,7 @@ test('changes Tower’s entry point and settings, never showing its passwords', 
   await apply(path, 'spec.tower_ingress_type')
   await undo(path)
 
+  await openTab(page, 'Settings')
   const settings = page.getByRole('region', { name: 'Settings' })
   await choose(settings, 'On')
   await apply(settings, `oc adm policy add-scc-to-user privileged -z tower -n ${ns}`)

@@ -27,9 +27,9 @@ const SCREENS: Record<string, [string, ((page: Page) => Promise<unknown>)?]> = {
       await expect(reviewOf(page)).toContainText('I accept')
     },
   ],
-  'an autoscaled app': ['/apps/shop/deployment/checkout'],
+  'an autoscaled app': ['/apps/shop/deployment/checkout?tab=autoscaling'],
   'a failing app': ['/apps/shop/deployment/recommender'],
-  NooBaa: ['/apps/storage/noobaa/noobaa'],
+  NooBaa: ['/apps/storage/noobaa/noobaa?tab=exposure'],
   'a missing app': ['/apps/shop/deployment/nothing'],
   'a pod’s panel': ['/pods?pod=shop/cache-0', dialog],
   'the palette': ['/pods?q=nothing', (page) => page.keyboard.press('Control+k').then(() => dialog(page))],

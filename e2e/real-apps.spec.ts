@@ -4,7 +4,7 @@ import { selfSigned } from '../sandbox/control-plane/credentials'
 import { deployment, manifest, SECRET, service } from '../test/cluster'
 import { hostIn, ingress } from '../test/exposure'
 import { expectAccessible } from './support/accessible'
-import { acceptReview, expectDone, open, reviewOf } from './support/pages'
+import { acceptReview, expectDone, open, reviewOf, openTab } from './support/pages'
 import { expect, test } from './support/test'
 
 async function applyInDialog(page: Page, says: string) {
@@ -50,6 +50,7 @@ test('a new team deploys an app with a password, a file and a volume, and change
   await expectDone(page)
 
   await page.getByRole('link', { name: 'Open shop' }).click()
+  await openTab(page, 'Release')
   const release = page.getByRole('region', { name: 'Release' })
   await release.getByRole('button', { name: 'Show values' }).click()
   await expect(release.getByRole('list', { name: 'Variables' })).toContainText('MODE=live')
@@ -73,7 +74,7 @@ test('only a certificate that fits its host gets a padlock', async ({ page, clus
   const spec = { tls: [{ hosts: [hostIn(ns)], secretName: 'absent' }] }
   const entry = await cluster.create(ingress(ns, 'shop', { spec }))
   await Promise.all([cluster.create(deployment(ns, 'shop')), cluster.create(service(ns, 'shop'))])
-  await open(page, `/apps/${ns}/deployment/shop`)
+  await open(page, `/apps/${ns}/deployment/shop?tab=exposure`)
   const stop = page.getByRole('group', { name: 'Ingress shop' })
   const padlock = stop.getByRole('img', { name: 'Valid certificate' })
   await expect(stop).toContainText('Secret absent does not exist')

@@ -1,6 +1,6 @@
 import type { Page } from '@playwright/test'
 import { awx, deployment, hpa, quota } from '../test/cluster'
-import { applyReview, open, outcomeOf, reviewOf, rowsOf } from './support/pages'
+import { applyReview, open, outcomeOf, reviewOf, rowsOf, openTab } from './support/pages'
 import { expect, test } from './support/test'
 
 const slider = (page: Page, name = 'Replicas') => page.getByRole('slider', { name, exact: true })
@@ -187,6 +187,7 @@ test('an app is stopped, started and restarted from its page', async ({ page, cl
     await applyReview(page, `${verb} Deployment shop.`)
     await expect(rowsOf(page, 'Pods')).toHaveCount(pods)
   }
+  await openTab(page, 'History')
   await expect(rowsOf(page, 'Changes')).toHaveText([/Restart/, /Start/, /Stop/])
 })
 

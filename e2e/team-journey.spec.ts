@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import type { Page } from '@playwright/test'
 import { deployment, DEPLOYMENT, manifest, ROUTE } from '../test/cluster'
 import { expectAccessible } from './support/accessible'
-import { acceptReview, expectDone } from './support/pages'
+import { acceptReview, expectDone, openTab } from './support/pages'
 import { chooseAccount, expect, test } from './support/team'
 
 const live = (page: Page) => expect(page.getByText('Live', { exact: true })).toBeVisible()
@@ -39,11 +39,13 @@ test('a developer deploys, exposes and scales; a viewer requests; another team s
   await expectDone(developer)
   await developer.getByRole('link', { name: `Open ${name}` }).click()
 
+  await openTab(developer, 'Exposure')
   const exposure = developer.getByRole('region', { name: 'Exposure' })
   await exposure.getByRole('radio', { name: 'Route', exact: true }).check()
   await acceptReview(exposure, 'Add a Route')
   await expectDone(exposure)
   expect((await cluster.get(manifest(ROUTE, 'shop', name))).spec.to.name).toBe(name)
+  await openTab(developer, 'Overview')
   await developer.getByRole('slider', { name: 'Replicas' }).fill('2')
   await acceptReview(developer.getByRole('region', { name: 'Scaling', exact: true }), 'from 1 to 2')
   await cluster.ready(app, 2)

@@ -9,12 +9,14 @@ import { FaultButton } from '@/components/sandbox/fault-button'
 import { Badge } from '@/components/ui/badge'
 import { Button } from '@/components/ui/button'
 import { PageTitle } from '@/components/ui/section'
+import { useQuery } from '@/lib/client/use-query'
 import type { ScalingView } from '@/lib/core/features/scaling/scaling-view'
+import { findAppTab } from '@/lib/core/live/app-tabs'
 import type { IntentInput } from '@/lib/core/registry'
-import { SectionLinks } from './section-links'
 
 export function AppHeader({ view, onIntent }: { view: ScalingView; onIntent(intent: IntentInput): void }): ReactNode {
   const { root: target, phase, managers, stopped, power, restart } = view
+  const onOverview = findAppTab(target, useQuery().tab).id === 'overview'
   const whyOff = useWhyOff()
   const [restartOff, powerOff] = [whyOff(restart), whyOff(power)]
   const actions = (
@@ -43,20 +45,21 @@ export function AppHeader({ view, onIntent }: { view: ScalingView; onIntent(inte
   return (
     <div className="flex flex-col gap-2">
       <PageTitle actions={actions}>{target.name}</PageTitle>
-      <div className="flex min-h-5 flex-wrap items-center gap-x-2 gap-y-1 text-muted">
+      <div className="flex min-h-7 flex-wrap items-center gap-x-2 gap-y-1 text-muted">
         {target.kind} in {target.namespace}
         {managers.map((manager) => (
           <Badge key={manager}>Managed by {manager}</Badge>
         ))}
         {stopped && <Badge>Stopped</Badge>}
         {phase && <Badge>{phase}</Badge>}
-        <SectionLinks className="max-lg:order-last max-lg:-mx-1.5 max-lg:w-full lg:ml-1 lg:border-l lg:pl-1" />
-        <span className="ml-auto flex items-center gap-2 text-xs">
-          <span aria-hidden className="max-sm:hidden">
-            Pod tiles
+        {onOverview && (
+          <span className="ml-auto flex items-center gap-2 text-xs">
+            <span aria-hidden className="max-sm:hidden">
+              Pod tiles
+            </span>
+            <TileGrouping />
           </span>
-          <TileGrouping />
-        </span>
+        )}
       </div>
       {[...new Set([restartOff, powerOff])].map(
         (why) =>

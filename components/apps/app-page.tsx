@@ -1,27 +1,24 @@
 'use client'
 
 import { type ReactNode, useState } from 'react'
-import { AutoscalingSection } from '@/components/autoscaling/autoscaling-section'
-import { ChangeTable } from '@/components/changes/change-table'
 import { WaitingChanges } from '@/components/changes/waiting'
-import { ReleaseSection } from '@/components/deploy/release-section'
 import { Diagnosis } from '@/components/diagnosis/diagnosis'
-import { EventsSection } from '@/components/events/events-section'
-import { ExposureSection } from '@/components/exposure/exposure-section'
 import { JobPage } from '@/components/jobs/job-page'
 import { TeachSection } from '@/components/owners/teach-section'
 import { LivePods } from '@/components/pods/live-pods'
 import { RolloutCard } from '@/components/rollouts/rollout-card'
 import { type Draft, ScalingSection } from '@/components/scaling/scaling-section'
 import { AsleepNotice } from '@/components/schedules/wake'
-import { SettingsSection } from '@/components/settings/settings-section'
 import { Section } from '@/components/ui/section'
 import { ProblemState, Skeleton } from '@/components/ui/states'
+import { setQuery } from '@/lib/client/use-query'
 import { useView } from '@/lib/client/use-topic'
-import { appChangesTopic, podPlace } from '@/lib/core/live/page-topics'
+import { podPlace } from '@/lib/core/live/page-topics'
 import type { Target } from '@/lib/core/model/target'
 import { isBatch, mayRollOut } from '@/lib/core/model/workload-kinds'
+import type { IntentInput } from '@/lib/core/registry'
 import { AppHeader } from './app-header'
+import { AppTabs } from './app-tabs'
 
 function Loading({ name }: { name: string }): ReactNode {
   return (
@@ -33,7 +30,7 @@ function Loading({ name }: { name: string }): ReactNode {
   )
 }
 
-/** An app is one page: its components and their sliders, then all else about it. */
+/** An app opens on its pods and sliders. All else about it is a tab away. */
 export function AppPage({ target }: { target: Target }): ReactNode {
   const { value: view, error } = useView('scaling', target)
   const [draft, setDraft] = useState<Draft>()
@@ -41,28 +38,27 @@ export function AppPage({ target }: { target: Target }): ReactNode {
   if (!view) return <Loading name={target.name} />
   const { root, components } = view
   if (isBatch(root)) return <JobPage app={view} />
+
+  /** The header's buttons are on every tab, and their review is beside the pods. */
+  function propose(intent: IntentInput): void {
+    setQuery({ tab: undefined })
+    setDraft({ place: -1, intent })
+  }
+
   return (
-    <div className="group/app flex flex-col gap-6 pb-10">
-      <div className="flex flex-col gap-4">
-        <AppHeader view={view} onIntent={(intent) => setDraft({ place: -1, intent })} />
+    <div className="flex flex-col gap-4 pb-10">
+      <AppHeader view={view} onIntent={propose} />
+      <AppTabs app={root}>
         {mayRollOut(root) && <RolloutCard target={root} />}
         <Diagnosis app={root} />
         <AsleepNotice app={root} />
         <WaitingChanges app={root} />
         <ScalingSection view={view} draft={draft} onDraft={setDraft} />
         <TeachSection target={root} />
-      </div>
-      <Section id="pods" title="Pods">
-        <LivePods place={podPlace(root, ...components.map(({ workload }) => workload))} />
-      </Section>
-      <ExposureSection target={target} />
-      <AutoscalingSection target={root} />
-      <ReleaseSection target={root} />
-      <SettingsSection target={target} />
-      <EventsSection app={root} />
-      <Section id="history" title="History">
-        <ChangeTable topic={appChangesTopic(root)} className="max-h-[274px]" />
-      </Section>
+        <Section id="pods" title="Pods">
+          <LivePods place={podPlace(root, ...components.map(({ workload }) => workload))} />
+        </Section>
+      </AppTabs>
     </div>
   )
 }

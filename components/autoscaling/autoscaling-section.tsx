@@ -9,12 +9,15 @@ import { AutoscalerCard } from './autoscaler-card'
 
 export function AutoscalingSection({ target }: { target: Target }): ReactNode {
   const { value: view, error } = useView('autoscaling', target)
-  if (view?.autoscalers.length === 0) return null
   const usable = view?.autoscalers.filter(({ spec, edit }) => spec || !edit.off) ?? []
   // Where nothing can be autoscaled, one card stays to say why.
   const shown = usable.length > 0 ? usable : (view?.autoscalers.slice(0, 1) ?? [])
   return (
-    <Section title="Autoscaling" id="autoscaling">
+    <Section
+      title="Autoscaling"
+      id="autoscaling"
+      hint={view?.autoscalers.length === 0 && 'This app has nothing that an autoscaler could scale.'}
+    >
       {error && (
         <Card>
           <ProblemState error={error} />

@@ -20,7 +20,7 @@ function Value({ value, className }: { value: unknown; className: string }): Rea
   return <span className={clsx('min-w-0 rounded px-1.5 whitespace-pre-wrap wrap-anywhere', className)}>{text}</span>
 }
 
-function Fields({ step: { verb, fields } }: { step: Step }): ReactNode {
+export function Fields({ step: { verb, fields } }: { step: Pick<Step, 'verb' | 'fields'> }): ReactNode {
   return (
     <dl className="flex flex-col gap-1 font-mono text-xs leading-5">
       {fields.map(({ path, before, after, variables = [] }) => (

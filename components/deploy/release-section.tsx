@@ -5,6 +5,7 @@ import { type ReactNode, useState } from 'react'
 import { ControlNote, useWhyOff } from '@/components/changes/control-note'
 import { Button } from '@/components/ui/button'
 import { Card, Section } from '@/components/ui/section'
+import { ProblemState, Skeleton } from '@/components/ui/states'
 import { Segmented } from '@/components/ui/segmented'
 import { useView } from '@/lib/client/use-topic'
 import type { ReleaseView } from '@/lib/core/features/deploy/release-view'
@@ -38,12 +39,12 @@ function Containers({ view }: { view: ReleaseView }): ReactNode {
   )
 }
 
-/** What an app runs, its earlier revisions, and its removal. Nothing for an operator's app that Trimtab did not deploy. */
+/** What an app runs, its earlier revisions, and its removal. */
 export function ReleaseSection({ target }: { target: Target }): ReactNode {
-  const { value: view } = useView('release', target)
+  const { value: view, error } = useView('release', target)
   const [removing, setRemoving] = useState(false)
   const whyOff = useWhyOff()
-  if (!view || (view.containers.length === 0 && !view.remove)) return null
+  if (!view) return error ? <ProblemState error={error} /> : <Skeleton className="h-52" />
   const remove = view.remove && !whyOff(view.remove) && (
     <Button variant="danger" icon={Trash2} onClick={() => setRemoving(true)}>
       Remove

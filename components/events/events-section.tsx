@@ -3,7 +3,7 @@
 import { type ReactNode, useState } from 'react'
 import { Card, Section } from '@/components/ui/section'
 import { Segmented } from '@/components/ui/segmented'
-import { EmptyState, ProblemState, Skeleton } from '@/components/ui/states'
+import { ProblemState, Skeleton } from '@/components/ui/states'
 import { useView } from '@/lib/client/use-topic'
 import type { ObjectRef } from '@/lib/core/model/objects'
 import { counted, listed } from '@/lib/core/model/words'
@@ -15,23 +15,22 @@ export function EventsSection({ app }: { app: ObjectRef }): ReactNode {
   const { value, error } = useView('events', app)
   const [filter, setFilter] = useState<'All' | 'Warnings'>('All')
   const events = value?.events.filter(({ warning }) => warning || filter === 'All')
+  const empty = events?.length === 0 && value?.unread.length === 0
   const actions = (
     <Segmented small label="Events to show" value={filter} options={FILTERS} onChange={(chosen) => setFilter(chosen)} />
   )
   return (
-    <Section id="events" title="Events" actions={actions}>
-      {/* Its height is fixed, so that an event never moves the controls beneath. */}
-      <Card role="group" aria-label="Event list" tabIndex={0} className="h-50 overflow-y-auto">
+    <Section
+      id="events"
+      title="Events"
+      actions={actions}
+      hint={empty && `No recent ${filter === 'All' ? 'events' : 'warnings'}. A cluster usually keeps them for an hour.`}
+    >
+      <Card role="group" aria-label="Event list" tabIndex={0} hidden={empty} className="max-h-[70vh] overflow-y-auto">
         {error ? (
           <ProblemState error={error} />
         ) : !events ? (
           <Skeleton className="m-3 h-24" />
-        ) : events.length === 0 ? (
-          <div className="grid h-full items-center">
-            <EmptyState title={filter === 'All' ? 'No recent events' : 'No recent warnings'}>
-              A cluster usually keeps events for an hour.
-            </EmptyState>
-          </div>
         ) : (
           <EventList events={events} namespace={app.namespace} />
         )}

@@ -2,10 +2,9 @@
 
 import { Pause, Play, Zap } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { ChangeTable } from '@/components/changes/change-table'
+import { AppTabs } from '@/components/apps/app-tabs'
 import { ControlNote, useWhyOff } from '@/components/changes/control-note'
 import { Review } from '@/components/changes/review'
-import { EventsSection } from '@/components/events/events-section'
 import { LivePods } from '@/components/pods/live-pods'
 import { Badge } from '@/components/ui/badge'
 import { Button } from '@/components/ui/button'
@@ -16,7 +15,7 @@ import { useNow } from '@/lib/client/use-now'
 import { useView } from '@/lib/client/use-topic'
 import type { JobsView } from '@/lib/core/features/jobs/jobs-view'
 import type { ScalingView } from '@/lib/core/features/scaling/scaling-view'
-import { appChangesTopic, podPlace } from '@/lib/core/live/page-topics'
+import { podPlace } from '@/lib/core/live/page-topics'
 import { formatDuration } from '@/lib/core/model/duration'
 import type { IntentInput } from '@/lib/core/registry'
 import { RunList } from './run-list'
@@ -91,34 +90,30 @@ export function JobPage({ app: { root: target, managers } }: { app: ScalingView 
     </>
   )
   return (
-    <div className="flex flex-col gap-6 pb-10">
-      <div className="flex flex-col gap-4">
-        <div className="flex flex-col gap-2">
-          <PageTitle actions={actions}>{target.name}</PageTitle>
-          <div className="flex min-h-5 flex-wrap items-center gap-x-2 gap-y-1 text-muted">
-            {target.kind} in {target.namespace}
-            {managers.map((manager) => (
-              <Badge key={manager}>Managed by {manager}</Badge>
-            ))}
-            {suspended && <Badge>Suspended</Badge>}
-          </div>
-          {runNow && runOff !== toggleOff && <p className="text-xs text-muted">{runOff}</p>}
+    <div className="flex flex-col gap-4 pb-10">
+      <div className="flex flex-col gap-2">
+        <PageTitle actions={actions}>{target.name}</PageTitle>
+        <div className="flex min-h-5 flex-wrap items-center gap-x-2 gap-y-1 text-muted">
+          {target.kind} in {target.namespace}
+          {managers.map((manager) => (
+            <Badge key={manager}>Managed by {manager}</Badge>
+          ))}
+          {suspended && <Badge>Suspended</Badge>}
         </div>
-        <Review intent={intent} onClose={() => setIntent(undefined)} />
-        {view && <ScheduleCard view={view} />}
+        {runNow && runOff !== toggleOff && <p className="text-xs text-muted">{runOff}</p>}
       </div>
-      <Section id="runs" title="Runs">
-        {view ? <RunList runs={runs} /> : <Skeleton className="h-24" />}
-      </Section>
-      {runs?.some(({ hasPods }) => hasPods) && (
-        <Section id="pods" title="Pods">
-          <LivePods place={podPlace(...runs.map(({ job }) => job))} />
+      <Review intent={intent} onClose={() => setIntent(undefined)} />
+      <AppTabs app={target}>
+        {view && <ScheduleCard view={view} />}
+        <Section id="runs" title="Runs">
+          {view ? <RunList runs={runs} /> : <Skeleton className="h-24" />}
         </Section>
-      )}
-      <EventsSection app={target} />
-      <Section id="history" title="History">
-        <ChangeTable topic={appChangesTopic(target)} className="max-h-[274px]" />
-      </Section>
+        {runs?.some(({ hasPods }) => hasPods) && (
+          <Section id="pods" title="Pods">
+            <LivePods place={podPlace(...runs.map(({ job }) => job))} />
+          </Section>
+        )}
+      </AppTabs>
     </div>
   )
 }

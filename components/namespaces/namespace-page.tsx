@@ -7,11 +7,13 @@ import type { ReactNode } from 'react'
 import { AppList } from '@/components/apps/app-list'
 import { useFavourites } from '@/components/apps/use-favourites'
 import { FullPage } from '@/components/shell/full-page'
+import { TimelineSection } from '@/components/timeline/timeline-section'
 import { buttonClass } from '@/components/ui/button'
 import { Notice } from '@/components/ui/notice'
 import { PageTitle } from '@/components/ui/section'
 import { Segmented } from '@/components/ui/segmented'
 import { ProblemState, Skeleton } from '@/components/ui/states'
+import { TabLinks } from '@/components/ui/tab-links'
 import { usePortal } from '@/lib/client/portal'
 import { setQuery, useHref, useQuery } from '@/lib/client/use-query'
 import { useView } from '@/lib/client/use-topic'
@@ -26,22 +28,30 @@ const VIEWS = [
   { value: 'map', label: 'Map' },
 ]
 
+const TABS = [
+  { id: 'apps', title: 'Apps' },
+  { id: 'timeline', title: 'Timeline' },
+]
+
 export function NamespacePage({ namespace }: { namespace: string }): ReactNode {
   const { value, error } = useView('namespace', namespaceTarget(namespace))
   const { readOnly } = usePortal()
   const href = useHref()
   const query = useQuery()
   const topic = appsTopic({ ...query, namespace }, useFavourites().favourites)
+  const tab = query.tab === 'timeline' ? 'timeline' : 'apps'
   const shown = query.view === 'map' ? 'map' : 'list'
   if (error && error.status !== 403) return <ProblemState error={error} page />
   const actions = (
     <>
-      <Segmented
-        label="Show the apps as"
-        value={shown}
-        options={VIEWS}
-        onChange={(view) => setQuery({ view: view === 'map' ? view : undefined })}
-      />
+      {tab === 'apps' && (
+        <Segmented
+          label="Show the apps as"
+          value={shown}
+          options={VIEWS}
+          onChange={(view) => setQuery({ view: view === 'map' ? view : undefined })}
+        />
+      )}
       <Link href={href('/pods', { namespace })} className={buttonClass()}>
         Pods
       </Link>
@@ -55,9 +65,24 @@ export function NamespacePage({ namespace }: { namespace: string }): ReactNode {
       )}
     </>
   )
+  const head = (
+    <>
+      <PageTitle actions={actions}>{namespace}</PageTitle>
+      <TabLinks label="Parts of this namespace" tabs={TABS} current={tab} />
+    </>
+  )
+  if (tab === 'timeline')
+    return (
+      <FullPage>
+        {head}
+        <div className="pb-10">
+          <TimelineSection namespace={namespace} />
+        </div>
+      </FullPage>
+    )
   return (
     <FullPage>
-      <PageTitle actions={actions}>{namespace}</PageTitle>
+      {head}
       {error ? (
         <Notice>{error.message}</Notice>
       ) : value ? (

@@ -26,7 +26,7 @@ const THINGS = [
     text: 'The recommender crash-loops. Its page says why, with the logs.',
   },
   {
-    path: '/apps/shop/deployment/checkout#autoscaling',
+    path: '/apps/shop/deployment/checkout?tab=autoscaling',
     icon: Activity,
     title: 'Turn up the load',
     text: 'Watch the real autoscaler react, and preview a better policy.',

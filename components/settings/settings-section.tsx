@@ -8,6 +8,7 @@ import { CodeBlock } from '@/components/ui/code-block'
 import { Disclosure } from '@/components/ui/disclosure'
 import { Field, Input } from '@/components/ui/fields'
 import { Card, Section } from '@/components/ui/section'
+import { ProblemState, Skeleton } from '@/components/ui/states'
 import { Segmented } from '@/components/ui/segmented'
 import { useView } from '@/lib/client/use-topic'
 import type { Target } from '@/lib/core/model/target'
@@ -117,10 +118,11 @@ function DataPath({ target, postgresDataPath: setting }: SettingsView): ReactNod
   )
 }
 
-/** Nothing for an app whose operator has no settings. */
 export function SettingsSection({ target }: { target: Target }): ReactNode {
-  const { value } = useView('settings', target)
-  if (!value) return null
+  const { value, error } = useView('settings', target)
+  if (value === null)
+    return <Section id="settings" title="Settings" hint="This app’s operator has none that Trimtab knows." />
+  if (!value) return error ? <ProblemState error={error} /> : <Skeleton className="h-52" />
   return (
     <Section id="settings" title="Settings">
       <Card className="divide-y">

@@ -11,7 +11,8 @@ interface Props {
   hint?: ReactNode
   actions?: ReactNode
   id?: string
-  children: ReactNode
+  /** An empty section is one line: its title, and a hint that says so. */
+  children?: ReactNode
 }
 
 /** A titled part of a page, and a landmark of that name. Put a Card in it. */

@@ -10,6 +10,14 @@ export async function open(page: Page, url: string) {
   await expect(connectionOf(page)).toHaveText('Live')
 }
 
+/** Goes to a tab of an app or a namespace. */
+export function openTab(page: Page, name: string) {
+  return page
+    .getByRole('navigation', { name: /^Parts of this/ })
+    .getByRole('link', { name })
+    .click()
+}
+
 export function rowsOf(page: Page, table: string, text?: string | RegExp) {
   return page.getByRole('table', { name: table }).getByRole('rowgroup').getByRole('row').filter({ hasText: text })
 }

@@ -2,7 +2,7 @@
 
 import { createContext, type ReactNode, use, useCallback, useState, useSyncExternalStore } from 'react'
 import type { Topic, ValueOf } from '@/lib/core/live/topics'
-import { topicKey, viewTopic } from '@/lib/core/live/wire'
+import { placeOf, topicKey, viewTopic } from '@/lib/core/live/wire'
 import type { ProblemData, Result } from '@/lib/core/model/problem'
 import type { Target } from '@/lib/core/model/target'
 import type { View, ViewName } from '@/lib/core/registry'
@@ -27,10 +27,6 @@ export interface Live<Value> {
 }
 
 const nothing = (): undefined => undefined
-
-function placeOf(topic: Topic): string | undefined {
-  return topic.type === 'view' ? topic.target.namespace : 'namespace' in topic ? topic.namespace : undefined
-}
 
 /** A topic's value, kept live. Pass undefined to subscribe to nothing. */
 export function useTopic<T extends Topic>(topic: T | undefined): Live<ValueOf<T>> {

@@ -20,6 +20,9 @@ import { team } from '@/lib/core/features/deploy/team'
 import type { Template } from '@/lib/core/features/deploy/template'
 import { diagnosisView } from '@/lib/core/features/diagnosis/diagnosis-view'
 import { podView } from '@/lib/core/features/diagnosis/pod-view'
+import { edit } from '@/lib/core/features/edit/edit'
+import { revert } from '@/lib/core/features/edit/revert'
+import { objectsView, schemaView, yamlView } from '@/lib/core/features/edit/views'
 import { eventsView } from '@/lib/core/features/events/events-view'
 import { annotate } from '@/lib/core/features/exposure/annotate'
 import { deleteService } from '@/lib/core/features/exposure/delete-service'
@@ -115,6 +118,8 @@ const DEFINITIONS = {
   quota: editQuota,
   certificate: setCertificate,
   annotate,
+  edit,
+  revert,
   'delete-service': deleteService,
 }
 
@@ -198,6 +203,9 @@ export const VIEWS = {
   pod: podView,
   terminal: terminalView,
   logSources,
+  objects: objectsView,
+  yaml: yamlView,
+  schema: schemaView,
 } satisfies Record<string, (facts: Facts, target: Target) => unknown>
 
 export type ViewName = keyof typeof VIEWS

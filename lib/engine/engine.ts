@@ -2,8 +2,10 @@ import { changeNews, type News, requestNews, scheduleNews } from '@/lib/core/fea
 import { type ChangeRequest, requestRecordSchema } from '@/lib/core/features/requests/request'
 import { scheduleRecordSchema, sleeperSchema } from '@/lib/core/features/schedules/schedule'
 import type { TerminalRequest } from '@/lib/core/features/terminal/terminal'
+import type { Timeline } from '@/lib/core/features/timeline/entry'
 import { setRecordSchema } from '@/lib/core/features/sets/saved-set'
 import type { Topic } from '@/lib/core/live/topics'
+import { placeOf } from '@/lib/core/live/wire'
 import {
   type Change,
   CHANGE_MIGRATIONS,
@@ -32,6 +34,7 @@ import { Schedules } from '@/lib/engine/schedules/schedules'
 import type { Collection, Store } from '@/lib/engine/store/record'
 import { Records } from '@/lib/engine/store/records'
 import { openTerminal, type Terminal } from '@/lib/engine/terminal/terminal'
+import { type TimelineQuery, Timelines } from '@/lib/engine/timeline/timeline'
 import { kubeWriter } from '@/lib/engine/writers/kube/kube-writer'
 import { gitWriter } from '@/lib/engine/writers/git/git-writer'
 import { helmWriter } from '@/lib/engine/writers/helm/helm-writer'
@@ -60,6 +63,8 @@ export interface EngineParts {
   connect?(cluster: string): Caller
   /** Must not throw or wait. */
   notify?(news: News): void
+  /** Keeps watching each cluster in use. Without it, the timeline has only Trimtab's own changes. */
+  recordsTimeline?: boolean
   clock?: Clock
   readOnly?: boolean
 }
@@ -84,6 +89,7 @@ export interface Engine {
   listRequests(caller: Caller, filter: { namespace?: string }): ReturnType<typeof listRequests>
   closeRequest(caller: Caller, id: string, state: 'rejected' | 'withdrawn', note?: string): Promise<ChangeRequest>
   openTerminal(caller: Caller, request: TerminalRequest): Promise<Terminal>
+  readTimeline(caller: Caller, query: TimelineQuery): Promise<Timeline>
   schedules: Schedules
   sets: SavedSets
   /** Tells delegations which groups someone is in today. It never fails, and need not be waited for. */
@@ -137,6 +143,11 @@ export function createEngine(parts: EngineParts): Engine {
   const context: EngineContext = { ...records, reconciler, writers, sources, known, sealer, clock, readOnly }
   const scheduler = new Scheduler(context, (cluster) => reconciler.watcherOf(cluster) ?? parts.connect?.(cluster))
   const schedules = new Schedules(context, scheduler)
+  const timelines = new Timelines(
+    context,
+    store('timeline'),
+    parts.recordsTimeline ? (parts.watchers ?? []) : undefined,
+  )
 
   async function prune(now: number): Promise<void> {
     await Promise.all([removeOldChanges(context, now), removeOldRequests(context, now), scheduler.prune(now)])
@@ -150,6 +161,7 @@ export function createEngine(parts: EngineParts): Engine {
   pruning.wake()
 
   function apply(caller: Caller, subject: Subject, consent: Consent): Promise<ChangeRecord> {
+    void timelines.serve(caller)
     if ('finish' in subject) return finishChange(context, caller, subject.finish, consent)
     if ('approve' in subject) return approveRequest(context, caller, subject.approve, consent)
     return applyIntent(context, caller, { ...subject.intent, ...consent })
@@ -157,7 +169,11 @@ export function createEngine(parts: EngineParts): Engine {
 
   return {
     read: (caller, work) => readFacts(known(), caller, work),
-    grant: (caller, topic) => grantTopic(context, schedules, caller, topic),
+    grant(caller, topic) {
+      if (topic.type === 'timeline') return timelines.grant(caller, topic)
+      void timelines.serve(caller, placeOf(topic))
+      return grantTopic(context, schedules, caller, topic)
+    },
     review(caller, subject) {
       if ('finish' in subject) return reviewFinish(context, caller, subject.finish)
       if ('approve' in subject) return reviewRequest(context, caller, subject.approve)
@@ -173,12 +189,14 @@ export function createEngine(parts: EngineParts): Engine {
     listRequests: (caller, filter) => listRequests(context, caller, filter),
     closeRequest: (caller, id, state, note) => closeRequest(context, caller, id, state, note),
     openTerminal: (caller, request) => openTerminal(context, caller, request),
+    readTimeline: (caller, query) => timelines.read(caller, query),
     schedules,
     sets: new SavedSets(context),
     notePerson: (caller) =>
       notePerson(context, caller).catch((error: unknown) => log.debug({ err: error }, 'Groups were not noted')),
     prune,
     close() {
+      void timelines.close()
       for (const part of [pruning, scheduler, reconciler, ...Object.values(records)]) part.close()
     },
   }

@@ -73,7 +73,7 @@ export async function grantTopic(
   context: EngineContext,
   schedules: Schedules,
   caller: Caller,
-  topic: Topic,
+  topic: Exclude<Topic, { type: 'timeline' }>,
 ): Promise<Grant> {
   switch (topic.type) {
     case 'pods':

@@ -55,5 +55,5 @@ export function partsFromSettings(): EngineParts {
 
 /** This process's engine. */
 export function engine(): Engine {
-  return singleton('engine', () => createEngine(partsFromSettings()))
+  return singleton('engine', () => createEngine({ ...partsFromSettings(), recordsTimeline: true }))
 }

@@ -1,4 +1,5 @@
 import { APP_HEALTHS } from '@/lib/core/features/apps/app-health'
+import { kindInPath } from '@/lib/core/features/apps/app-path'
 import { APP_SORTS } from '@/lib/core/features/apps/app-order'
 import { HEALTHS } from '@/lib/core/features/pods/pod-health'
 import { POD_SORTS } from '@/lib/core/features/pods/pod-query'
@@ -82,4 +83,15 @@ export function requestsTopic({ namespace, q }: Record<string, string | undefine
 
 export function schedulesTopic(query: Query): TopicOf<'schedules'> {
   return { type: 'schedules', ...scopeFilter(query), count: WINDOW }
+}
+
+export function timelineTopic(namespace: string, app?: ObjectRef): TopicOf<'timeline'> {
+  return { type: 'timeline', namespace, app: app && { kind: kindInPath(app), name: app.name }, count: 50 }
+}
+
+/** Its one entry is the last change to an app, through Trimtab or elsewhere, up to when it began to fail. */
+export function changeBeforeTopic(app: ObjectRef, failingSince?: number): TopicOf<'timeline'> {
+  // The cluster's times are whole seconds, so a failure can seem to come just before its cause.
+  const until = failingSince && failingSince + 2000
+  return { ...timelineTopic(app.namespace, app), only: 'changes', until, count: 1 }
 }

@@ -9,7 +9,9 @@ import { POD_SORTS } from '@/lib/core/features/pods/pod-query'
 import type { Transitions } from '@/lib/core/features/pods/transitions'
 import type { ChangeRequest } from '@/lib/core/features/requests/request'
 import type { Schedule } from '@/lib/core/features/schedules/schedule'
+import type { EnvValues, Timeline } from '@/lib/core/features/timeline/entry'
 import type { Change } from '@/lib/core/model/change'
+import type { Result } from '@/lib/core/model/problem'
 import { CHANGE_STATES } from '@/lib/core/model/progress'
 import { namespaceSchema, targetSchema } from '@/lib/core/model/target'
 import { type View, type ViewName, VIEWS } from '@/lib/core/registry'
@@ -29,6 +31,8 @@ export const changeFilter = {
   /** Only those that wait for their time, or for their revert's. */
   timed: z.literal(true).optional(),
 }
+
+export const MAX_ENTRIES = 2000
 
 /** What a page can subscribe to. The server filters, sorts and cuts the window, so a tab's cost is flat. */
 export const topicSchema = z.discriminatedUnion('type', [
@@ -55,6 +59,17 @@ export const topicSchema = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('changes'), ...changeFilter, ...windowed }),
   z.strictObject({ type: z.literal('requests'), ...scoped, ...windowed, state: z.literal('pending').optional() }),
   z.strictObject({ type: z.literal('schedules'), ...scoped, ...windowed }),
+  z.strictObject({
+    type: z.literal('timeline'),
+    namespace: namespaceSchema,
+    app: targetSchema.pick({ kind: true, name: true }).optional(),
+    text,
+    only: z.enum(['changes', 'effects']).optional(),
+    until: z.number().optional(),
+    /** One entry, with the values of its env variables. */
+    id: text,
+    count: z.int().min(0).max(MAX_ENTRIES),
+  }),
   z.strictObject({ type: z.literal('namespaces') }),
   z.strictObject({ type: z.literal('view'), name: z.enum(Object.keys(VIEWS) as ViewName[]), target: targetSchema }),
 ])
@@ -91,6 +106,7 @@ export interface TopicValues {
   search: { found: Found[] }
   /** `all`: the caller may list pods across the cluster. */
   namespaces: { names: string[]; all: boolean }
+  timeline: Timeline & { values?: Result<EnvValues> }
   changes: Window<Change> & { faults: string[] }
   /** `waiting`: how many the caller could approve. */
   requests: Window<ChangeRequest> & { waiting: number; faults: string[] }

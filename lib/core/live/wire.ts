@@ -30,6 +30,11 @@ export function topicKey(topic: Topic): string {
   )
 }
 
+/** The one namespace that a topic is about, if so. */
+export function placeOf(topic: Topic): string | undefined {
+  return topic.type === 'view' ? topic.target.namespace : 'namespace' in topic ? topic.namespace : undefined
+}
+
 /** Rows are compared by identity: a row that has not changed is the same object. */
 export function diffRows(before: readonly object[], after: readonly object[]): RowPatch {
   const patch: RowPatch = []

@@ -1,6 +1,7 @@
 import { Problem } from '@/lib/core/model/problem'
 
-export type Collection = 'changes' | 'requests' | 'owners' | 'sets' | 'sign-ins' | 'schedules' | 'sleepers' | 'people'
+export type Collection =
+  'changes' | 'requests' | 'owners' | 'sets' | 'sign-ins' | 'schedules' | 'sleepers' | 'people' | 'timeline'
 
 export interface Stored {
   id: string

@@ -8,8 +8,9 @@ import * as requests from './requests'
 import * as schedules from './schedules'
 import * as sets from './sets'
 import * as templates from './templates'
+import * as timeline from './timeline'
 
-const MODULES = [live, changes, historyExport, requests, schedules, sets, templates, owners, autoscalers]
+const MODULES = [live, changes, historyExport, timeline, requests, schedules, sets, templates, owners, autoscalers]
 
 /** Every public route, for the OpenAPI document. */
 export const OPERATIONS = MODULES.flatMap(Object.values).filter((value): value is Operation => 'handle' in value)

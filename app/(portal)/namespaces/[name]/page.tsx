@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { FirstScreen, type PageProps, queryOf, readFavourites } from '@/app/(portal)/first-screen'
 import { NamespacePage } from '@/components/namespaces/namespace-page'
 import { namespaceTarget } from '@/lib/core/features/deploy/namespace-target'
-import { appsTopic } from '@/lib/core/live/page-topics'
+import { appsTopic, timelineTopic } from '@/lib/core/live/page-topics'
 import { viewTopic } from '@/lib/core/live/wire'
 
 type Props = PageProps<{ name: string }>
@@ -17,7 +17,7 @@ export default async function Page(props: Props): Promise<ReactNode> {
   const { name: namespace } = await props.params
   const topics = [
     viewTopic('namespace', namespaceTarget(namespace)),
-    appsTopic({ ...query, namespace }, await readFavourites()),
+    query.tab === 'timeline' ? timelineTopic(namespace) : appsTopic({ ...query, namespace }, await readFavourites()),
   ]
   return (
     <FirstScreen query={query} topics={topics}>

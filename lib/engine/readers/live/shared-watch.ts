@@ -20,8 +20,11 @@ import { log } from '@/lib/engine/runtime/log'
 import { liveMetrics } from '@/lib/engine/runtime/metrics'
 
 export interface WatchListener<R> {
-  /** The same row twice means that the object changed in a way that its row does not show. */
-  row(before: R | undefined, after: R | undefined): void
+  /**
+   * The same row twice means that the object changed in a way that its row does not show. `object` is absent for a row
+   * that only dropped out of a list.
+   */
+  row(before: R | undefined, after: R | undefined, object?: KubeObject): void
   status(): void
 }
 
@@ -55,6 +58,7 @@ export class SharedWatch<R extends Row = Row> {
     readonly namespace: string | undefined,
     private readonly project: (object: KubeObject) => R,
     private readonly labelSelector?: string,
+    private readonly fieldSelector?: string,
   ) {
     liveMetrics.watches.inc({ kind: kind.kind })
     void this.run()
@@ -79,7 +83,7 @@ export class SharedWatch<R extends Row = Row> {
         const collection = {
           caller: this.watcher,
           path: resourcePath(resource, this.namespace),
-          query: { labelSelector: this.labelSelector },
+          query: { labelSelector: this.labelSelector, fieldSelector: this.fieldSelector },
           signal,
         }
         if (doubt && this.version && (await isBehind(collection, this.version))) this.version = undefined
@@ -133,7 +137,7 @@ export class SharedWatch<R extends Row = Row> {
       }
       heard = true
       this.version = object.metadata.resourceVersion
-      if (type === 'DELETED') this.remove(object.metadata.uid!)
+      if (type === 'DELETED') this.remove(object.metadata.uid!, object)
       else if (type !== 'BOOKMARK') this.put(object)
     }
     try {
@@ -174,12 +178,12 @@ export class SharedWatch<R extends Row = Row> {
     const before = this.rows.get(projected.uid)
     const after = before && dequal(before, projected) ? before : projected
     this.rows.set(after.uid, after)
-    for (const listener of this.listeners) listener.row(before, after)
+    for (const listener of this.listeners) listener.row(before, after, object)
   }
 
-  private remove(uid: string): void {
+  private remove(uid: string, object?: KubeObject): void {
     const before = this.rows.get(uid)
     if (!this.rows.delete(uid)) return
-    for (const listener of this.listeners) listener.row(before, undefined)
+    for (const listener of this.listeners) listener.row(before, undefined, object)
   }
 }

@@ -36,6 +36,19 @@ function projectionFor(kind: Kind, file?: OwnerFile): (object: KubeObject) => Ro
   return among(LONE_APP_KINDS) ? withSource(workloadRow) : toRow
 }
 
+function watchKey(watcher: Caller, kind: Kind, namespace = '', file?: OwnerFile): string {
+  return `watch ${watcher.key} ${qualifiedName(kind)} ${namespace}${file ? ` ${JSON.stringify(file)}` : ''}`
+}
+
+/** A watch that others hold open. Listening to it does not keep it so. */
+export function findOpenWatch<R extends Row>(
+  watcher: Caller,
+  kind: Kind,
+  namespace?: string,
+): SharedWatch<R> | undefined {
+  return peek(watchKey(watcher, kind, namespace))
+}
+
 /** The worst of several. */
 export function combinedStatus(statuses: LiveStatus[]): LiveStatus {
   const [stale] = statuses.filter(({ live }) => !live).sort((a, b) => a.since - b.since)
@@ -50,8 +63,7 @@ export class Source<R extends Row> {
   private readonly listener: WatchListener<R>
 
   constructor(watcher: Caller, { kind, namespaces, wide, file }: Scope, listener: WatchListener<R>) {
-    const keyFor = (namespace = ''): string =>
-      `watch ${watcher.key} ${qualifiedName(kind)} ${namespace}${file ? ` ${JSON.stringify(file)}` : ''}`
+    const keyFor = (namespace?: string): string => watchKey(watcher, kind, namespace, file)
     const whole = peek<SharedWatch>(keyFor())
     const shareWhole = !namespaces || wide || (whole && !whole.loading && !whole.failure)
     this.only = namespaces && new Set(namespaces)
@@ -63,7 +75,7 @@ export class Source<R extends Row> {
     )
     this.watches = this.leases.map(({ shared }) => shared)
     this.listener = {
-      row: (before, after) => this.covers((before ?? after)!) && listener.row(before, after),
+      row: (before, after, object) => this.covers((before ?? after)!) && listener.row(before, after, object),
       status: () => listener.status(),
     }
     for (const watch of this.watches) watch.listeners.add(this.listener)

@@ -3,7 +3,8 @@ import type { ReactNode } from 'react'
 import { FirstScreen, type PageProps, queryOf } from '@/app/(portal)/first-screen'
 import { AppPage } from '@/components/apps/app-page'
 import type { ScalingView } from '@/lib/core/features/scaling/scaling-view'
-import { appChangesTopic, podPlace, podsTopic, tilesTopic } from '@/lib/core/live/page-topics'
+import { findAppTab } from '@/lib/core/live/app-tabs'
+import { podPlace, podsTopic, tilesTopic } from '@/lib/core/live/page-topics'
 import type { Topic } from '@/lib/core/live/topics'
 import { viewTopic } from '@/lib/core/live/wire'
 import type { Target } from '@/lib/core/model/target'
@@ -20,19 +21,16 @@ export default async function Page(props: PageProps<Target>): Promise<ReactNode>
 
   function ofTheApp(first: unknown): Topic[] {
     const { root, components } = first as ScalingView
-    if (isBatch(root)) return [viewTopic('jobs', root), viewTopic('events', root), appChangesTopic(root)]
+    const tab = findAppTab(root, query.tab)
+    const header = isBatch(root) ? [viewTopic('jobs', root)] : []
+    if (tab.id !== 'overview' || isBatch(root)) return [...header, ...(tab.topics?.(root) ?? [])]
     const workloads = components.map(({ workload }) => workload)
     return [
       podsTopic(query, podPlace(root, ...workloads)),
       ...workloads.map(tilesTopic),
       ...(mayRollOut(root) ? [viewTopic('rollout', root)] : []),
       viewTopic('diagnosis', root),
-      viewTopic('events', root),
-      viewTopic('exposure', root),
-      viewTopic('autoscaling', root),
-      viewTopic('release', root),
       viewTopic('teaching', root),
-      appChangesTopic(root),
     ]
   }
 
