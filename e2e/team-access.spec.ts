@@ -173,6 +173,15 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   'POST /api/v1/autoscalers/import': [SIGNED_IN, answers('/api/v1/autoscalers/import', autoscaler)],
   'POST /api/v1/autoscalers/export': [SIGNED_IN, answers('/api/v1/autoscalers/export', autoscaler)],
   'POST /api/v1/autoscalers/simulate': [SIGNED_IN, answers('/api/v1/autoscalers/simulate', load)],
+  'GET /api/v1/usage': [
+    READERS,
+    (as, stage) => answers(`/api/v1/usage?${new URLSearchParams(stage.target)}`)(as, stage),
+  ],
+  'GET /api/v1/usage/load': [
+    READERS,
+    (as, stage) => answers(`/api/v1/usage/load?${new URLSearchParams(stage.target)}`)(as, stage),
+  ],
+  'POST /api/v1/advice': [READERS, (as, stage) => answers('/api/v1/advice', { target: stage.target })(as, stage)],
   'GET /api/v1/apps': [READERS, shows('app', '/api/v1/apps')],
   'GET /api/v1/pods': [READERS, shows('pod', '/api/v1/pods')],
   'GET /api/v1/pods?watch=true': [

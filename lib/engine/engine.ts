@@ -39,6 +39,7 @@ import { kubeWriter } from '@/lib/engine/writers/kube/kube-writer'
 import { gitWriter } from '@/lib/engine/writers/git/git-writer'
 import { helmWriter } from '@/lib/engine/writers/helm/helm-writer'
 import type { Sources, Writer } from '@/lib/engine/writers/writer'
+import { Advisor, type PrometheusSettings } from './advisor'
 import type { Caller } from './caller'
 import type { EngineContext, Sealer } from './context'
 import { notePerson, personSchema } from './people'
@@ -55,6 +56,8 @@ export interface EngineParts {
   known?(): Knowledge
   /** Default: no repository is configured. */
   sources?: Sources
+  /** Default: one is looked for in each cluster. */
+  prometheus?(): PrometheusSettings
   /** Beside those for Kubernetes, Git and Helm. */
   writers?: Record<string, Writer>
   /** Who follows each cluster's changes from the start. Any other cluster's are taken up when someone first uses it. */
@@ -90,6 +93,7 @@ export interface Engine {
   closeRequest(caller: Caller, id: string, state: 'rejected' | 'withdrawn', note?: string): Promise<ChangeRequest>
   openTerminal(caller: Caller, request: TerminalRequest): Promise<Terminal>
   readTimeline(caller: Caller, query: TimelineQuery): Promise<Timeline>
+  advisor: Advisor
   schedules: Schedules
   sets: SavedSets
   /** Tells delegations which groups someone is in today. It never fails, and need not be waited for. */
@@ -190,6 +194,7 @@ export function createEngine(parts: EngineParts): Engine {
     closeRequest: (caller, id, state, note) => closeRequest(context, caller, id, state, note),
     openTerminal: (caller, request) => openTerminal(context, caller, request),
     readTimeline: (caller, query) => timelines.read(caller, query),
+    advisor: new Advisor(context, parts.prometheus),
     schedules,
     sets: new SavedSets(context),
     notePerson: (caller) =>

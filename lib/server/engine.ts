@@ -13,6 +13,7 @@ import { settings } from '@/lib/engine/runtime/settings'
 import { singleton } from '@/lib/engine/runtime/singleton'
 import { seal, unseal } from '@/lib/engine/store/seal'
 import { openStore, recordsFolder } from '@/lib/engine/store/store'
+import { prometheusSettings } from './prometheus-settings'
 
 export function ownerFiles(): OwnerFiles {
   const { owners, team } = settings()
@@ -49,6 +50,7 @@ export function partsFromSettings(): EngineParts {
     watchers: portal ? [portal] : [],
     connect: portal ? undefined : (cluster) => contextCaller(clusters(), cluster),
     notify: createNotifier(config().notify, settings().publicUrl),
+    prometheus: prometheusSettings,
     readOnly: settings().readOnly,
   }
 }

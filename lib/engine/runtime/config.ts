@@ -77,6 +77,17 @@ const prometheusSchema = z.strictObject({
     .describe('Added to each query.'),
   tokenEnv: variable,
   tokenFile: file,
+  caFile: file.describe("The CA that signed the server's certificate, as PEM."),
+  tenant: z
+    .string('Put this value in quotes.')
+    .trim()
+    .regex(/^[!-~]+$/, 'Use letters, digits and punctuation, without spaces.')
+    .optional()
+    .describe('For Mimir, Cortex or Thanos.'),
+  tenantHeader: text
+    .regex(/^[\w-]+$/, "Give a header's name, such as THANOS-TENANT.")
+    .optional()
+    .describe('Default: X-Scope-OrgID.'),
 })
 
 const notifySchema = z
@@ -93,7 +104,7 @@ const notifySchema = z
 const configSchema = z.strictObject({
   git: section(gitSchema).describe('The only Git repositories that Trimtab fetches and changes.'),
   charts: section(chartsSchema).describe('The only Helm repositories that Trimtab fetches charts from.'),
-  prometheus: section(prometheusSchema),
+  prometheus: section(prometheusSchema).describe('Without one, Trimtab looks for a Prometheus in the cluster.'),
   notify: section(notifySchema),
   clusters: section(z.strictObject({ context: text })).describe('Team mode: the contexts of --kubeconfig to serve.'),
 })
@@ -101,6 +112,7 @@ const configSchema = z.strictObject({
 export type Config = z.output<typeof configSchema>
 export type GitConfig = Config['git'][number]
 export type ChartsConfig = Config['charts'][number]
+export type PrometheusConfig = Config['prometheus'][number]
 
 export function configJsonSchema(): object {
   return { title: "Trimtab's configuration", ...z.toJSONSchema(configSchema, { io: 'input' }) }
@@ -113,6 +125,12 @@ export function readSecret<Name extends SecretName>(entry: SecretFields<Name>, n
   const value = (file ? readText(file) : process.env[variable!])?.trim()
   if (value) return value
   throw new Problem(500, 'bad-setting', file ? `${file} is empty.` : 'The variable that this names is not set.')
+}
+
+export function readCa(file: string): string {
+  const pem = readText(file)
+  if (pem.includes('-----BEGIN CERTIFICATE-----')) return pem
+  throw new Problem(500, 'bad-setting', `${file} holds no certificate in PEM.`)
 }
 
 function readText(file: string): string {
@@ -172,13 +190,23 @@ export function parseConfig(source: string, file: string): Config {
     if (unknown) throw faultAt([...unknown.path, unknown.keys[0]!], describeUnknown(unknown.keys[0]!))
     throw faultAt(issues[0]!.path, issues[0]!.message)
   }
+  const locate = (path: string): string => resolve(dirname(file), path.replace(/^~(?=\/)/, homedir()))
+  for (const [index, entry] of result.data.prometheus.entries()) {
+    if (!entry.caFile) continue
+    entry.caFile = locate(entry.caFile)
+    try {
+      readCa(entry.caFile)
+    } catch (cause) {
+      throw faultAt(['prometheus', index, 'caFile'], errorMessage(cause))
+    }
+  }
   for (const part of ['git', 'charts', 'prometheus', 'notify'] as const) {
     for (const [index, entry] of (result.data[part] as SecretFields<SecretName>[]).entries()) {
       for (const name of SECRETS) {
         const path = entry[`${name}File`]
         const at = [part, index, name + (path ? 'File' : 'Env')]
         if (path && entry[`${name}Env`]) throw faultAt(at, `Give this or ${name}Env, not both.`)
-        if (path) entry[`${name}File`] = resolve(dirname(file), path.replace(/^~(?=\/)/, homedir()))
+        if (path) entry[`${name}File`] = locate(path)
         try {
           readSecret<SecretName>(entry, name)
         } catch (cause) {

@@ -22,6 +22,9 @@ const settingsSchema = z.object({
   host: z.string().default('127.0.0.1'),
   sandbox: toggle,
   sandboxVersion: z.string().optional(),
+  sandboxPrometheus: toggle,
+  /** Set by the command, once that has started. */
+  sandboxPrometheusUrl: webUrl.optional(),
   sandboxPace: z.enum(['real', 'fast']).default('real'),
   team: toggle,
   readOnly: toggle,
@@ -65,7 +68,7 @@ const settingsSchema = z.object({
 export type Settings = z.output<typeof settingsSchema>
 export type SettingName = keyof Settings
 
-const WITHOUT_FLAG: SettingName[] = ['token', 'sandboxPace', 'cookieKey', 'oidcClientSecret']
+const WITHOUT_FLAG: SettingName[] = ['token', 'sandboxPace', 'sandboxPrometheusUrl', 'cookieKey', 'oidcClientSecret']
 
 function settingWords(name: SettingName): string[] {
   return name === 'namespaces' ? ['namespace'] : name.split(/(?=[A-Z])/)

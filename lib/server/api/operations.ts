@@ -1,3 +1,4 @@
+import * as advice from './advice'
 import * as autoscalers from './autoscalers'
 import * as changes from './changes'
 import * as historyExport from './history-export'
@@ -10,7 +11,19 @@ import * as sets from './sets'
 import * as templates from './templates'
 import * as timeline from './timeline'
 
-const MODULES = [live, changes, historyExport, timeline, requests, schedules, sets, templates, owners, autoscalers]
+const MODULES = [
+  live,
+  changes,
+  historyExport,
+  timeline,
+  requests,
+  schedules,
+  sets,
+  templates,
+  owners,
+  autoscalers,
+  advice,
+]
 
 /** Every public route, for the OpenAPI document. */
 export const OPERATIONS = MODULES.flatMap(Object.values).filter((value): value is Operation => 'handle' in value)

@@ -45,7 +45,7 @@ export function simulate(simulation: Simulation): Moment[] {
   return moments
 }
 
-class StartingPods {
+export class StartingPods {
   private readonly batches: { count: number; readyAt: number }[] = []
   private count = 0
 

@@ -27,7 +27,7 @@ const cronSchema = z
     }
   })
 
-const timeZoneSchema = z
+export const timeZoneSchema = z
   .string()
   .trim()
   .max(60)

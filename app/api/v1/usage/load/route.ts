@@ -1,0 +1,4 @@
+import { getRecordedCpu } from '@/lib/server/api/advice'
+import { serve } from '@/lib/server/api/operation'
+
+export const GET = serve(getRecordedCpu)
