@@ -1,8 +1,9 @@
-// A warm review against plain renders of the same app: npx tsx bench/git.js. docs/git.md has the method.
+// npx tsx bench/git.js times a warm review. With CLONE:PATH arguments, it counts exact edits. docs/git.md has the method.
 import { parse } from 'yaml'
 import { runProgram, withFiles } from '@/lib/engine/programs/run'
 import { application, CHART, commitFiles, OVERLAYS, planEdits, WEB } from '@/test/git-sources'
 import { median, repeat, report, spread } from './figures'
+import { measureEdits } from './git-edits.js'
 
 async function time(work) {
   const began = performance.now()
@@ -10,7 +11,7 @@ async function time(work) {
   return performance.now() - began
 }
 
-await withFiles(new Map(), async (parent) => {
+async function timeReviews(parent) {
   for (const [program, verb, path, files] of [
     ['helm', 'template', 'chart', CHART],
     ['kustomize', 'build', 'prod', OVERLAYS],
@@ -33,4 +34,7 @@ await withFiles(new Map(), async (parent) => {
       is: '5',
     })
   }
-})
+}
+
+const apps = process.argv.slice(2)
+await (apps.length > 0 ? measureEdits(apps) : withFiles(new Map(), timeReviews))

@@ -41,6 +41,14 @@ cookieKey:
 
 readOnly: false
 
+# The configuration file of docs/settings.md, as YAML or as its text: Git and chart repositories, and the rest.
+config: {}
+# A Secret with the tokens that it names. Its key ops is the file secrets/ops, so write tokenFile: secrets/ops.
+configSecret: ''
+
+# The room in /tmp, which holds the fetched repositories.
+scratchSize: 1Gi
+
 # Templates for the catalogue, by file name. Each is the file's text, or the same as YAML.
 templates: {}
 

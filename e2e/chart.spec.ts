@@ -1,3 +1,5 @@
+import { dirname, join } from 'node:path'
+import { parse } from 'yaml'
 import { DEPLOYMENT } from '../test/cluster'
 import { containerOf, helm, installChart } from './support/chart'
 import { expect, test } from './support/test'
@@ -68,4 +70,21 @@ test('the right to impersonate comes only with an issuer, and can be narrowed to
   expect(await mayActAs('groups', 'oidc:a')).toBe(true)
   expect([await mayActAs('users', 'admin'), await mayActAs('groups', 'system:masters')]).toEqual([false, false])
   expect((await containerOf(cluster, namespace)).env.TRIMTAB_OIDC_ALLOWED_GROUPS).toBe('oidc:a')
+})
+
+test('the configuration and its tokens are mounted where Trimtab reads them', async ({ cluster }) => {
+  const namespace = await cluster.namespace('chart')
+  const git = [{ url: 'https://git.example.com/ops/', forge: 'gitea', tokenFile: 'secrets/ops' }]
+  await installChart(cluster, namespace, { config: { git }, configSecret: 'tokens' })
+  const { containers, volumes } = (await cluster.get({ ...DEPLOYMENT, namespace, name: 'trimtab' })).spec.template.spec
+  const [{ env, volumeMounts }] = containers
+  const mounted = (path: string) => {
+    const mount = volumeMounts.find(({ mountPath }) => mountPath === path)
+    return { ...mount, ...volumes.find(({ name }) => name === mount.name) }
+  }
+  const file = env.find(({ name }) => name === 'TRIMTAB_CONFIG').value
+  const { configMap, subPath } = mounted(file)
+  const { data } = await cluster.get({ apiVersion: 'v1', kind: 'ConfigMap', namespace, name: configMap.name })
+  expect(parse(data[subPath])).toEqual({ git })
+  expect(mounted(join(dirname(file), 'secrets')).secret.secretName).toBe('tokens')
 })

@@ -11,6 +11,9 @@
 {{- if .Values.templates }}
 {{- $_ := set $env "TEMPLATES" "/etc/trimtab/templates" }}
 {{- end }}
+{{- if .Values.config }}
+{{- $_ := set $env "CONFIG" "/etc/trimtab/config.yaml" }}
+{{- end }}
 {{- if .Values.owners }}
 {{- $_ := set $env "OWNERS" "/etc/trimtab/owners" }}
 {{- end }}
@@ -31,8 +34,8 @@ spec:
       labels:
         {{- include "trimtab.labels" . | nindent 8 }}
       annotations:
-        # New templates or a new client secret roll the pods.
-        checksum/settings: {{ list .Values.templates $oidc.clientSecret | toJson | sha256sum | quote }}
+        # New templates, configuration or client secret roll the pods.
+        checksum/settings: {{ list .Values.templates .Values.config $oidc.clientSecret | toJson | sha256sum | quote }}
         {{- with .Values.podAnnotations }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
@@ -110,6 +113,12 @@ spec:
               drop: [ALL]
           volumeMounts:
             - { name: tmp, mountPath: /tmp }
+            {{- if .Values.config }}
+            - { name: config, mountPath: /etc/trimtab/config.yaml, subPath: config.yaml, readOnly: true }
+            {{- end }}
+            {{- if .Values.configSecret }}
+            - { name: config-secret, mountPath: /etc/trimtab/secrets, readOnly: true }
+            {{- end }}
             {{- if .Values.owners }}
             - { name: owners, mountPath: /etc/trimtab/owners, readOnly: true }
             {{- end }}
@@ -121,7 +130,17 @@ spec:
             {{- end }}
       volumes:
         - name: tmp
-          emptyDir: { sizeLimit: 64Mi }
+          emptyDir: { sizeLimit: {{ .Values.scratchSize | default "1Gi" | quote }} }
+        {{- if .Values.config }}
+        - name: config
+          configMap:
+            name: {{ $name }}-config
+        {{- end }}
+        {{- with .Values.configSecret }}
+        - name: config-secret
+          secret:
+            secretName: {{ . | quote }}
+        {{- end }}
         {{- if .Values.owners }}
         - name: owners
           configMap:
