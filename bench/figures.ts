@@ -25,6 +25,13 @@ export async function repeat<T>(times: number, run: (index: number) => Promise<T
   return results
 }
 
+/** In milliseconds. */
+export async function timed(work: () => Promise<unknown>): Promise<number> {
+  const began = performance.now()
+  await work()
+  return performance.now() - began
+}
+
 export function report(measure: string, figure: string, target?: { met: boolean; is: string }): void {
   console.log(`  ${measure.padEnd(34)} ${figure}${target ? `  [${target.met ? 'met' : 'MISSED'}: ${target.is}]` : ''}`)
 }

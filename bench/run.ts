@@ -6,6 +6,7 @@ import { Command } from 'commander'
 import { Api } from '@/sandbox/kube/api'
 import { startSandbox } from '@/sandbox/start'
 import { findBrowser, installBrowser } from '@/scripts/browser'
+import { measureAdvice } from './advice'
 import { measureDelays, measureSoak } from './delays'
 import { Etcd } from './etcd'
 import { measureFaults } from './faults'
@@ -22,7 +23,7 @@ const options = new Command('npm run bench --')
   .option('--pods <sizes>', 'cluster sizes, rising; add 150000 for the largest', '1000,10000')
   .option('--runs <count>', 'runs of each measure', '5')
   .option('--soak <minutes>', 'also watch the tab’s heap under churn, at 10,000 pods', '0')
-  .option('--only <measures>', 'the measures to take', 'preview,lists,delays,faults,pages,history,schedules')
+  .option('--only <measures>', 'the measures to take', 'preview,lists,delays,faults,pages,history,advice,schedules')
   .parse()
   .opts<Record<'pods' | 'runs' | 'soak' | 'only', string>>()
 
@@ -68,6 +69,7 @@ try {
     if (afterLeaving) await afterLeaving()
   }
   if (wants('history')) await measureHistory(rig)
+  if (wants('advice')) await measureAdvice(rig)
   if (wants('schedules')) await measureSchedules(rig)
 } finally {
   await browser.close()

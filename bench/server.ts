@@ -12,9 +12,9 @@ export async function until(check: () => unknown, pauseMs = 20): Promise<void> {
 }
 
 /** The built command, as users run it. */
-export async function startServer(kubeconfig: string, stateDir?: string): Promise<Server> {
+export async function startServer(kubeconfig: string, stateDir?: string, flags: string[] = []): Promise<Server> {
   const env = { NODE_OPTIONS: `--expose-gc --import=${new URL('heap-probe.js', import.meta.url)}` }
-  const trimtab = await startTrimtab(['--kubeconfig', kubeconfig], { env, stateDir })
+  const trimtab = await startTrimtab(['--kubeconfig', kubeconfig, ...flags], { env, stateDir })
   const heaps = (): string[] => trimtab.output().match(/(?<=^heap )\d+/gm) ?? []
   return {
     ...trimtab,

@@ -30,6 +30,7 @@ function command(): Command {
     .optionsGroup('Sandbox:')
     .option('--sandbox', 'start a local Kubernetes control plane with example apps')
     .option('--sandbox-version <VERSION>', `${SANDBOX_VERSIONS.join(', ')} (default: the first)`)
+    .option('--sandbox-prometheus', 'also start a Prometheus, with two weeks of synthetic history')
     .optionsGroup('Teams:')
     .option('--team', 'let people sign in and act with their own permissions')
     .option('--public-url <URL>', 'the address that browsers use')

@@ -26,7 +26,7 @@ function checkSandbox({ kubeconfig, context, team, host, oidcIssuer }: Settings)
 /** Refuses settings that contradict each other, and tells whether to start the sandbox. */
 export function wantsSandbox(given: Settings, say: (line: string) => void): boolean {
   if (given.oidcIssuer && !given.team) throw settingProblem('oidcIssuer', 'Signing in needs --team.')
-  if (given.sandbox || given.sandboxVersion) {
+  if (given.sandbox || given.sandboxVersion || given.sandboxPrometheus) {
     checkSandbox(given)
     return true
   }

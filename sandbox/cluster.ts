@@ -5,12 +5,15 @@ import { DIALS_CONFIG_MAP, SANDBOX_NAMESPACE } from '@/lib/core/features/sandbox
 import type { Problem } from '@/lib/core/model/problem'
 import type { Progress } from '@/lib/engine/programs/install'
 import type { Binaries } from './binaries/locate'
+import { record } from './control-plane/claim'
 import { freePorts } from './control-plane/ports'
 import { Programs } from './control-plane/programs'
 import { installCrds } from './crds/install'
 import { DialBoard } from './dial-board'
 import { Api, type Connection } from './kube/api'
 import { CONFIG_MAP, NAMESPACE, SERVICE_ACCOUNT } from './kube/types'
+import { feedPrometheus } from './prometheus/feed'
+import { type PrometheusServer, startPrometheus } from './prometheus/server'
 import type { Settings } from './protocol'
 import { seed } from './seed/seed'
 import { startStandIns } from './stand-ins'
@@ -34,6 +37,7 @@ export class Cluster {
   private readonly life = new AbortController()
   private readonly world: World
   private programs?: Programs
+  private prometheus?: PrometheusServer
 
   constructor(
     private readonly site: Site,
@@ -68,6 +72,12 @@ export class Cluster {
       progress('Installing the example apps')
       await seed(this.world, join(settings.dir, 'git'))
     }
+    if (settings.prometheusPort) {
+      progress('Starting Prometheus, with two weeks of synthetic history')
+      this.prometheus = await startPrometheus(join(settings.dir, 'prometheus'), settings.prometheusPort, progress)
+      record(settings.dir, this.prometheus.pid)
+      await feedPrometheus(this.world, this.prometheus.url)
+    }
     const metadata = { namespace: SANDBOX_NAMESPACE, name: DIALS_CONFIG_MAP }
     await api.create({ ...CONFIG_MAP, metadata, data: { version, running: version } })
   }
@@ -80,6 +90,6 @@ export class Cluster {
   async stop(): Promise<void> {
     this.life.abort()
     this.world.api.close()
-    await this.programs?.stop()
+    await Promise.all([this.programs?.stop(), this.prometheus?.stop()])
   }
 }

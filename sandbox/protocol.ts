@@ -11,6 +11,7 @@ export interface Settings {
   crds: string[]
   standIns: boolean
   controllers: boolean
+  prometheusPort?: number
 }
 
 /** What the supervisor tells `startSandbox`. */

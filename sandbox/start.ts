@@ -23,6 +23,8 @@ export interface SandboxOptions {
   standIns?: boolean
   /** Off leaves only etcd and the API server, so that nothing acts on what is stored. */
   controllers?: boolean
+  /** Starts a Prometheus there, with a synthetic past of the example apps. */
+  prometheusPort?: number
   onProgress?: (line: string) => void
 }
 
@@ -74,6 +76,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     pace,
     standIns,
     controllers,
+    prometheusPort: options.prometheusPort,
     crds: crds.map((file) => resolve(file)),
   } satisfies Settings)
   try {

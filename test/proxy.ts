@@ -180,6 +180,18 @@ export async function startProxy(
         response.writeHead(status, { 'content-type': isText ? 'text/plain' : 'application/json', ...headers })
         response.end(isText ? body : JSON.stringify(body))
       }),
+    /** Sends the GETs below a path to another server of the test's. */
+    divert: (root: string, to: string) =>
+      addRule(
+        ({ path }) => path.startsWith(root),
+        Infinity,
+        async (seen, response) => {
+          const reply = await fetch(to + seen.url.slice(root.length))
+          response
+            .writeHead(reply.status, { 'content-type': reply.headers.get('content-type')! })
+            .end(await reply.text())
+        },
+      ),
     /** The server acts on the request, but its reply never arrives. */
     loseReply: (match: Match, times = 1) => addRule(match, times, (_, __, forward) => forward(true)),
     /** Holds a request back until `first` has finished; if that throws, the server never sees it. */

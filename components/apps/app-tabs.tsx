@@ -23,6 +23,11 @@ const YamlSection = dynamic(() => import('@/components/yaml/yaml-section').then(
   loading: () => <Skeleton className="h-96" />,
 })
 
+const UsageSection = dynamic(() => import('@/components/usage/usage-section').then((module) => module.UsageSection), {
+  ssr: false,
+  loading: () => <Skeleton className="h-96" />,
+})
+
 function HistorySection({ app }: { app: ObjectRef }): ReactNode {
   const topic = appChangesTopic(app)
   const empty = useTopic(topic).value?.total === 0
@@ -35,6 +40,7 @@ function HistorySection({ app }: { app: ObjectRef }): ReactNode {
 
 const PANELS: Record<Exclude<AppTabId, 'overview'>, (app: ObjectRef) => ReactNode> = {
   timeline: (app) => <TimelineSection namespace={app.namespace} app={app} />,
+  usage: (app) => <UsageSection target={app} />,
   exposure: (app) => <ExposureSection target={app} />,
   autoscaling: (app) => <AutoscalingSection target={app} />,
   release: (app) => <ReleaseSection target={app} />,

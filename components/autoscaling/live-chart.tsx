@@ -5,7 +5,7 @@ import { type ReactNode, useState } from 'react'
 import { clockTime } from '@/components/ui/time'
 import { useNow } from '@/lib/client/use-now'
 import type { Reading } from '@/lib/core/features/autoscaling/explain'
-import { TimeChart } from './time-chart'
+import { TimeChart } from '@/components/ui/time-chart'
 
 const MAX_SAMPLES = 2000
 const COLOURS = ['text-accent', 'text-ok', 'text-warn', 'text-bad']

@@ -6,7 +6,7 @@ import { REASONS } from '@/lib/core/features/autoscaling/controller'
 import { formatValue } from '@/lib/core/features/autoscaling/metrics'
 import type { Moment } from '@/lib/core/features/autoscaling/simulate'
 import { pods, span } from '@/lib/core/features/autoscaling/words'
-import { TimeChart } from './time-chart'
+import { TimeChart } from '@/components/ui/time-chart'
 
 interface Props {
   scenario: Scenario
@@ -63,7 +63,7 @@ export function PreviewChart({ scenario, current, proposed, fixed }: Props): Rea
           },
           { name: 'Proposed', points: moments, valueOf: ({ replicas }) => replicas, className: 'text-accent' },
         ]}
-        cursor={{ seconds, step, text: lines.flat().join(' '), onMove: setPicked }}
+        cursor={{ label: 'Time in the preview', seconds, step, text: lines.flat().join(' '), onMove: setPicked }}
       />
       <dl className="grid grid-cols-[6rem_1fr] content-start gap-x-2 rounded-md bg-raised px-3 py-2 text-xs leading-5 max-sm:min-h-29">
         {lines.map(([term, text], line) => (

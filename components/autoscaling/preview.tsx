@@ -15,6 +15,8 @@ import { CsvField } from './csv-field'
 import { PreviewChart } from './preview-chart'
 import { ScenarioFields } from './scenario-fields'
 import { useScenario } from './use-scenario'
+import { SourceNote } from '@/components/usage/source-note'
+import { span } from '@/lib/core/features/autoscaling/words'
 
 const LOADS = [
   ...Object.entries(SHAPES).map(([value, { title }]) => ({ value: value as Shape, label: title })),
@@ -42,15 +44,26 @@ export function Preview({
   proposed: Spec
 }): ReactNode {
   const state = useScenario(proposed, view)
-  const { choices, choose, scenario } = state
+  const { choices, choose, scenario, past } = state
   const before = useOutcome(current, scenario).outcome
   const { outcome: after, error } = useOutcome(proposed, scenario)
   return (
     <div role="group" aria-label="Preview" className="flex min-w-0 flex-col gap-3 self-start @3xl:sticky @3xl:top-16">
       <div className="flex flex-wrap items-center justify-between gap-2">
         <h3 className="font-medium">What it would do</h3>
-        <Segmented small label="Load" value={choices.shape} options={LOADS} onChange={(shape) => choose({ shape })} />
+        <Segmented
+          small
+          label="Load"
+          value={choices.shape}
+          options={[{ value: 'past' as const, label: 'Last 7 days', off: past.off }, ...LOADS]}
+          onChange={(shape) => choose({ shape })}
+        />
       </div>
+      {choices.shape === 'past' && past.load && past.source && (
+        <p className="flex flex-wrap items-center gap-2 text-xs text-muted">
+          This app’s own CPU over the last {span(past.load.durationSeconds)}. <SourceNote source={past.source} />
+        </p>
+      )}
       {choices.shape === 'csv' && <CsvField state={state} />}
       {state.unread.length > 0 && (
         <Notice tone="warn">

@@ -7,9 +7,11 @@ import { loadKey, metricLabel, metricTargetType } from '@/lib/core/features/auto
 import type { Metric } from '@/lib/core/features/autoscaling/spec'
 import { Choice } from './draft-fields'
 import type { ScenarioState, Setting } from './use-scenario'
+import { SHAPES } from '@/lib/core/features/autoscaling/loads'
 
 export function ScenarioFields({ state, metrics }: { state: ScenarioState; metrics: Metric[] }): ReactNode {
   const { choices, choose, metric, texts, errors } = state
+  const isShaped = choices.shape in SHAPES
   const options = [...new Map(metrics.map((other) => [loadKey(other), metricLabel(other)]))]
   const field = (setting: Setting, label: string): ReactNode => (
     <Field label={label} error={errors[setting]}>
@@ -26,8 +28,8 @@ export function ScenarioFields({ state, metrics }: { state: ScenarioState; metri
     <Disclosure summary={`Load settings: pods start in ${texts.startup.replace(/\s*s$/, '')} s`}>
       <div className="grid grid-cols-2 gap-2 sm:grid-cols-3">
         {field('startup', 'Pod start-up (s)')}
-        {choices.shape !== 'csv' && field('quiet', 'Quiet load')}
-        {choices.shape !== 'csv' && field('peak', 'Peak load')}
+        {isShaped && field('quiet', 'Quiet load')}
+        {isShaped && field('peak', 'Peak load')}
         {field('capacity', 'One pod carries')}
         {field('sync', 'Sync period (s)')}
         {options.length > 1 && (

@@ -16,11 +16,13 @@ import {
 import type { Metric, Spec } from '@/lib/core/features/autoscaling/spec'
 import { errorMessage } from '@/lib/core/model/problem'
 import { parseQuantity } from '@/lib/core/model/quantity'
+import { type Past, usePast } from './use-past'
 
 export type Setting = 'quiet' | 'peak' | 'capacity' | 'startup' | 'sync'
 
 export interface Choices {
-  shape: Shape | 'csv'
+  /** Default: the app's own past where there is one, or else a spike. */
+  shape?: Shape | 'past' | 'csv'
   csv: string
   timeUnit?: TimeUnit
   valueUnit?: ValueUnit
@@ -29,7 +31,9 @@ export interface Choices {
 }
 
 export interface ScenarioState {
-  choices: Choices
+  choices: Choices & Required<Pick<Choices, 'shape'>>
+  /** The app's own last days as a load, or why they cannot be one. */
+  past: Past
   choose(changes: Partial<Choices>): void
   metric: Metric
   texts: Record<Setting, string>
@@ -65,11 +69,14 @@ export function useScenario(proposed: Spec, view: AutoscalerView): ScenarioState
     present: view.present,
     containers: view.context.containers,
   })
-  const [choices, setChoices] = useState<Choices>({ shape: 'spike', csv: '', typed: {} })
-  const { shape, csv, timeUnit, valueUnit, metricKey, typed } = choices
+  const [choices, setChoices] = useState<Choices>({ csv: '', typed: {} })
+  const { csv, timeUnit, valueUnit, metricKey, typed } = choices
   const metrics = effectiveMetrics(proposed)
   const chosen = metrics.find((metric) => loadKey(metric) === metricKey) ?? metrics[0]!
   const metric = useFirstSeen(chosen, first)
+
+  const past = usePast(view.workload, metric, containers)
+  const shape = (choices.shape !== 'past' && choices.shape) || (past.load ? 'past' : 'spike')
 
   const recorded = useMemo(() => {
     if (!csv.trim()) return {}
@@ -94,14 +101,15 @@ export function useScenario(proposed: Spec, view: AutoscalerView): ScenarioState
       quiet: formatValue(metric, quiet),
       peak: formatValue(metric, peak),
       capacity: formatValue(metric, usualCapacity(metric)),
-      startup: '30',
+      startup: String(past.startupSeconds ?? 30),
       sync: String(CONTROLLER.syncSeconds),
       ...typed,
     }
     const value = (setting: Setting): number => parseQuantity(texts[setting].replace(/\s*[%s]\s*$/, '')) ?? NaN
     const wrong = (Object.keys(RANGES) as Setting[]).filter((setting) => !(value(setting) >= RANGES[setting][0]))
     const errors = { ...Object.fromEntries(wrong.map((setting) => [setting, RANGES[setting][1]])), csv: recorded.error }
-    const load = shape === 'csv' ? recorded.load : shapedLoad(shape, value('quiet'), value('peak'))
+    const load =
+      shape === 'csv' ? recorded.load : shape === 'past' ? past.load : shapedLoad(shape, value('quiet'), value('peak'))
     const settings = {
       podCapacity: value('capacity'),
       startupSeconds: value('startup'),
@@ -110,11 +118,12 @@ export function useScenario(proposed: Spec, view: AutoscalerView): ScenarioState
       cpuRequests: Object.fromEntries(containers.map(({ name, requests }) => [name, requests.cpu ?? 0])),
     }
     return { texts, errors, scenario: load && wrong.length === 0 ? { metric, load, ...settings } : undefined }
-  }, [containers, first, metric, present, recorded, shape, typed])
+  }, [containers, first, metric, past, present, recorded, shape, typed])
 
   const unread = metrics.filter((other) => other !== chosen && !(loadKey(other) in present.totals)).map(metricLabel)
   return {
-    choices,
+    choices: { ...choices, shape },
+    past,
     choose: (changes) => setChoices({ ...choices, ...changes }),
     metric,
     reading: recorded.reading,

@@ -23,6 +23,11 @@ import { NamespaceCard } from './namespace-card'
 
 const NamespaceMap = dynamic(() => import('./namespace-map').then((module) => module.NamespaceMap), { ssr: false })
 
+const SavingsSection = dynamic(
+  () => import('@/components/usage/savings-section').then((module) => module.SavingsSection),
+  { ssr: false },
+)
+
 const VIEWS = [
   { value: 'list', label: 'List' },
   { value: 'map', label: 'Map' },
@@ -31,6 +36,7 @@ const VIEWS = [
 const TABS = [
   { id: 'apps', title: 'Apps' },
   { id: 'timeline', title: 'Timeline' },
+  { id: 'savings', title: 'Savings' },
 ]
 
 export function NamespacePage({ namespace }: { namespace: string }): ReactNode {
@@ -39,7 +45,7 @@ export function NamespacePage({ namespace }: { namespace: string }): ReactNode {
   const href = useHref()
   const query = useQuery()
   const topic = appsTopic({ ...query, namespace }, useFavourites().favourites)
-  const tab = query.tab === 'timeline' ? 'timeline' : 'apps'
+  const tab = TABS.find(({ id }) => id === query.tab)?.id ?? 'apps'
   const shown = query.view === 'map' ? 'map' : 'list'
   if (error && error.status !== 403) return <ProblemState error={error} page />
   const actions = (
@@ -71,12 +77,16 @@ export function NamespacePage({ namespace }: { namespace: string }): ReactNode {
       <TabLinks label="Parts of this namespace" tabs={TABS} current={tab} />
     </>
   )
-  if (tab === 'timeline')
+  if (tab !== 'apps')
     return (
       <FullPage>
         {head}
         <div className="pb-10">
-          <TimelineSection namespace={namespace} />
+          {tab === 'timeline' ? (
+            <TimelineSection namespace={namespace} />
+          ) : (
+            <SavingsSection key={namespace} namespace={namespace} />
+          )}
         </div>
       </FullPage>
     )

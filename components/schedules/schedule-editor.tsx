@@ -1,18 +1,16 @@
 'use client'
 
 import { X } from 'lucide-react'
-import { type FormEvent, type ReactNode, useEffect, useState } from 'react'
+import { type FormEvent, type ReactNode, useState } from 'react'
 import { Button } from '@/components/ui/button'
 import { Dialog } from '@/components/ui/dialog'
 import { Disclosure } from '@/components/ui/disclosure'
 import { Checkbox, Field, Input, Select } from '@/components/ui/fields'
 import { Notice } from '@/components/ui/notice'
 import { Segmented } from '@/components/ui/segmented'
-import { usePortal } from '@/lib/client/portal'
-import { callApi, useApi } from '@/lib/client/use-api'
+import { useApi, useReply } from '@/lib/client/use-api'
 import { useTopic } from '@/lib/client/use-topic'
 import type { Definition, Schedule } from '@/lib/core/features/schedules/schedule'
-import type { Result } from '@/lib/core/model/problem'
 import { AppOutcomes, Outlook } from './outlook'
 import { WeekGrid } from './week-grid'
 
@@ -21,22 +19,6 @@ const SETTLE_MS = 300
 interface Part {
   draft: Definition
   change(fields: Partial<Definition>): void
-}
-
-/** The server's dry run of a draft. `current` is false while the answer is to an earlier one. */
-function usePreview(draft: Definition): Partial<Result<Schedule>> & { current: boolean } {
-  const { cluster } = usePortal()
-  const text = JSON.stringify(draft)
-  const [answer, setAnswer] = useState<{ text: string; result: Result<Schedule> }>()
-  useEffect(() => {
-    let wanted = true
-    const timer = setTimeout(async () => {
-      const result = await callApi<Schedule>(cluster, 'POST', '/schedules?dryRun=true', JSON.parse(text))
-      if (wanted) setAnswer({ text, result })
-    }, SETTLE_MS)
-    return () => ((wanted = false), clearTimeout(timer))
-  }, [cluster, text])
-  return { ...answer?.result, current: answer?.text === text }
 }
 
 function Apps({ draft: { namespace, targets, replicas }, change }: Part): ReactNode {
@@ -120,7 +102,7 @@ function DaysOff({ draft: { daysOff = [] }, change }: Part): ReactNode {
   )
 }
 
-function startDraft(namespace: string, old?: Schedule): Definition {
+function startDraft(namespace: string, old?: Partial<Definition>): Definition {
   const { timeZone: here } = new Intl.DateTimeFormat().resolvedOptions()
   const { name = 'Nights and weekends', timeZone = here, sleep = '0 20 * * *', wake = '0 7 * * 1-5' } = old ?? {}
   const { daysOff, targets, replicas, accept } = old ?? {}
@@ -130,14 +112,20 @@ function startDraft(namespace: string, old?: Schedule): Definition {
 interface Props {
   /** The one to edit; absent for a new one. */
   schedule?: Schedule
+  /** What a new one starts with. */
+  initial?: Partial<Definition>
   namespaces: string[]
   onClose(): void
 }
 
-export function ScheduleEditor({ schedule, namespaces, onClose }: Props): ReactNode {
-  const [draft, setDraft] = useState(() => startDraft(schedule?.namespace ?? namespaces[0] ?? '', schedule))
+export function ScheduleEditor({ schedule, initial, namespaces, onClose }: Props): ReactNode {
+  const [draft, setDraft] = useState(() => startDraft(schedule?.namespace ?? namespaces[0] ?? '', schedule ?? initial))
   const change = (fields: Partial<Definition>): void => setDraft({ ...draft, ...fields })
-  const { value: preview, error, current } = usePreview(draft)
+  const {
+    value: preview,
+    error,
+    current,
+  } = useReply<Schedule>('/schedules?dryRun=true', { body: draft, settleMs: SETTLE_MS })
   const api = useApi()
   const { accept = [] } = draft
   const asked = [

@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useEffect, useState } from 'react'
 import type { ProblemData, Result } from '@/lib/core/model/problem'
 import { delivered, usePortal } from './portal'
 import { heedRefusal, tabHeaders } from './tab-user'
@@ -41,4 +41,25 @@ export function useApi(): Api {
       return value
     },
   }
+}
+
+/** Asks a route that changes nothing, again whenever the question or `turn` changes. The last reply stays meanwhile. */
+export function useReply<Reply>(
+  path: string | undefined,
+  { body, turn, settleMs = 0 }: { body?: unknown; turn?: number; settleMs?: number } = {},
+): Partial<Result<Reply>> & { current: boolean } {
+  const { cluster } = usePortal()
+  const question = JSON.stringify({ cluster, path, body })
+  const [answer, setAnswer] = useState<{ question: string; result: Result<Reply> }>()
+  useEffect(() => {
+    const { cluster, path, body } = JSON.parse(question)
+    if (!path) return
+    let wanted = true
+    const timer = setTimeout(async () => {
+      const result = await callApi<Reply>(cluster, body ? 'POST' : 'GET', path, body)
+      if (wanted) setAnswer({ question, result })
+    }, settleMs)
+    return () => ((wanted = false), clearTimeout(timer))
+  }, [question, turn, settleMs])
+  return { ...answer?.result, current: answer?.question === question }
 }

@@ -105,7 +105,8 @@ export class Advisor {
       const measured = readMeasured(facts, target, component)
       return { measured, startupSeconds: readStartupSeconds(facts, measured.workload) }
     })
-    const prometheus = await this.require(caller, measured)
+    const prometheus = await this.find(caller, measured)
+    if (typeof prometheus === 'string') return { start: 0, step: 0, containers: {}, startupSeconds, note: prometheus }
     const { cpu, ...times } = await new HistoryReader(prometheus, measured, range).forReplay()
     const rounded = Object.entries(cpu).map(([name, values]) => [
       name,
@@ -116,7 +117,8 @@ export class Advisor {
 
   async advise(caller: Caller, { target, component, range, timeZone }: AdviceRequest): Promise<Advice> {
     const situation = await this.read(caller, (facts) => readSituation(facts, target, component))
-    const prometheus = await this.require(caller, situation.measured)
+    const prometheus = await this.find(caller, situation.measured)
+    if (typeof prometheus === 'string') throw new Problem(409, 'no-prometheus', prometheus)
     if (this.queue.pendingCount >= MOST_WAITING) {
       throw new Problem(429, 'busy', 'Much advice is being worked out already. Try again shortly.')
     }
@@ -129,12 +131,6 @@ export class Advisor {
 
   private read<T>(caller: Caller, work: (facts: Facts) => T): Promise<T> {
     return readFacts(this.context.known(), caller, work)
-  }
-
-  private async require(caller: Caller, measured: Measured): Promise<Prometheus> {
-    const found = await this.find(caller, measured)
-    if (typeof found === 'string') throw new Problem(409, 'no-prometheus', found)
-    return found
   }
 
   private async find(caller: Caller, measured: Measured): Promise<Prometheus | string> {

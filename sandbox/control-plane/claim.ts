@@ -68,7 +68,10 @@ export function belongsTo(dir: string, pid: number): boolean {
     process.platform === 'linux'
       ? readOrEmpty(`/proc/${pid}/cmdline`)
       : spawnSync('ps', ['-ww', '-o', 'command=', '-p', String(pid)], { encoding: 'utf8' }).stdout
-  return command.includes(`=${dir}/`) && /supervisor\.[jt]s|etcd|kube-(apiserver|controller|scheduler)/.test(command)
+  return (
+    command.includes(`=${dir}/`) &&
+    /supervisor\.[jt]s|etcd|prometheus|kube-(apiserver|controller|scheduler)/.test(command)
+  )
 }
 
 function readOrEmpty(file: string): string {

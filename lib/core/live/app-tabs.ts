@@ -18,6 +18,7 @@ const keepsRunning = (app: ObjectRef): boolean => !isBatch(app)
 const TABS = {
   overview: { title: 'Overview' },
   timeline: { title: 'Timeline', topics: (app) => [timelineTopic(app.namespace, app)] },
+  usage: { title: 'Usage', fits: keepsRunning },
   exposure: { title: 'Exposure', fits: keepsRunning, topics: (app) => [viewTopic('exposure', app)] },
   autoscaling: { title: 'Autoscaling', fits: keepsRunning, topics: (app) => [viewTopic('autoscaling', app)] },
   release: { title: 'Release', fits: keepsRunning, topics: (app) => [viewTopic('release', app)] },

@@ -25,7 +25,7 @@ const outcomeSchema = partSchema.extend({
   cores: z.number().describe('The CPU that all pods request, on average.'),
   memoryBytes: z.number().describe('The memory that all pods request, on average.'),
   cost: z.number().describe('Both in cores, by their usual prices.'),
-  later: partSchema.describe('On the later half of the history, which played no part in the choice.'),
+  later: partSchema.describe('On the later half of the history. Each option is chosen on the earlier half.'),
 })
 
 const optionSchema = outcomeSchema.extend({

@@ -88,6 +88,8 @@ export const usageSchema = z.object({
 
 export const recordedCpuSchema = z.object({
   ...series,
+  source: sourceSchema.optional(),
+  note: z.string().optional().describe('Why there is no Prometheus to read.'),
   containers: z.record(z.string(), values).describe('Cores, summed over the pods.'),
   startupSeconds: z.number(),
 })

@@ -7,6 +7,7 @@ import {
   makeGrid,
   noValues,
   peak,
+  quantile,
   sumValues,
   type Usage,
   type Values,
@@ -17,6 +18,7 @@ import { type Prometheus, queryRange } from './client'
 const FINE_POINTS = 20_160
 const COARSE_POINTS = 1344
 const CHART_POINTS = 360
+const USUAL_WINDOW = 300
 const LONGEST_WINDOW = 1800
 
 export type Series = Pick<Usage, 'start' | 'step' | 'cpu' | 'memory' | 'pods' | 'restarts'> &
@@ -43,8 +45,11 @@ export class HistoryReader {
       this.queries.scrapesInAnHour(),
       makeGrid(this.now, this.range, 29),
     )
-    const interval = HOUR / Math.max(peak(scrapes[''] ?? []) - 1, 1)
-    return Math.min(Math.ceil((2.5 * interval) / 15) * 15, LONGEST_WINDOW)
+    const windowFor = (count: number): number => Math.ceil((2.5 * HOUR) / Math.max(count - 1, 1) / 15) * 15
+    const counts = scrapes[''] ?? []
+    // The interval may have been longer once. Few scrapes may also mean a gap, or a young app.
+    const cautious = Math.min(windowFor(quantile(counts, 0.1)), USUAL_WINDOW)
+    return Math.min(Math.max(windowFor(peak(counts)), cautious), LONGEST_WINDOW)
   }
 
   private async read(grid: Grid, write: (resolution: Resolution) => string): Promise<Record<string, Values>> {

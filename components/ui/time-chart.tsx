@@ -8,6 +8,7 @@ import { stepPath } from '@/lib/core/features/autoscaling/chart-path'
 export interface Series<Point> {
   name: string
   points: Point[]
+  /** NaN leaves a gap. */
   valueOf(point: Point): number
   /** A text colour, and any classes for its stroke. */
   className: string
@@ -22,15 +23,29 @@ interface Props<Point> {
   series: Series<Point>[]
   formatTime(seconds: number): string
   unit?: string
+  /** The time of the first tick, given the seconds between ticks. Default: 0. */
+  firstTick?(every: number): number
+  /** Moments to mark with a line. */
+  marks?: number[]
   /** Lets a pointer or the arrow keys pick a moment. */
-  cursor?: { seconds: number; step: number; text: string; onMove(seconds: number): void }
+  cursor?: { label: string; seconds: number; step: number; text: string; onMove(seconds: number): void }
 }
 
-const MARGIN = { left: 38, right: 6, top: 8, bottom: 20 }
+const MARGIN = { left: 48, right: 6, top: 8, bottom: 20 }
 const TICK_SECONDS = [5, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400, 21_600, 43_200, 86_400]
 
+/** The stretches that have readings. */
+function splitAtGaps<Point>({ points, valueOf }: Series<Point>): Point[][] {
+  const runs: Point[][] = [[]]
+  for (const point of points) {
+    if (!Number.isNaN(valueOf(point))) runs.at(-1)!.push(point)
+    else if (runs.at(-1)!.length > 0) runs.push([])
+  }
+  return runs.filter((run) => run.length > 0)
+}
+
 export function TimeChart<Point extends { seconds: number }>(props: Props<Point>): ReactNode {
-  const { label, height, end, top, series, formatTime, unit = '', cursor } = props
+  const { label, height, end, top, series, formatTime, unit = '', firstTick, marks = [], cursor } = props
   const box = useRef<HTMLDivElement>(null)
   const [width, setWidth] = useState(0)
   useLayoutEffect(() => {
@@ -47,7 +62,8 @@ export function TimeChart<Point extends { seconds: number }>(props: Props<Point>
     .clamp(true)
   const least = (end * 80) / (right - MARGIN.left)
   const tick = TICK_SECONDS.find((seconds) => seconds >= least) ?? Math.ceil(least / 86_400) * 86_400
-  const times = Array.from({ length: Math.floor(end / tick) + 1 }, (_, index) => index * tick)
+  const first = firstTick?.(tick) ?? 0
+  const times = Array.from({ length: Math.floor((end - first) / tick) + 1 }, (_, index) => first + index * tick)
 
   return (
     <figure className="flex min-w-0 flex-col gap-1">
@@ -87,14 +103,20 @@ export function TimeChart<Point extends { seconds: number }>(props: Props<Point>
               {formatTime(seconds)}
             </text>
           ))}
-          {series.map(({ name, points, valueOf, className, area }, index) => {
-            const path = stepPath(points, valueOf, { x, y })
+          {marks.map((seconds, index) => (
+            <path
+              key={index}
+              d={`M${x(seconds)},${y(0)}V${MARGIN.top}l-3,-5h6l-3,5`}
+              className="fill-ink/50 stroke-ink/30"
+            />
+          ))}
+          {series.map((one, index) => {
+            const { name, valueOf, className, area } = one
+            const path = splitAtGaps(one)
+              .map((run) => stepPath(run, valueOf, { x, y }) + (area ? `V${y(0)}H${x(run[0]!.seconds)}Z` : ''))
+              .join('')
             return area ? (
-              <path
-                key={index}
-                d={path && `${path}V${y(0)}H${x(points[0]!.seconds)}Z`}
-                className={clsx('fill-current opacity-20', className)}
-              />
+              <path key={index} d={path} className={clsx('fill-current opacity-20', className)} />
             ) : (
               <path
                 key={index}
@@ -113,7 +135,7 @@ export function TimeChart<Point extends { seconds: number }>(props: Props<Point>
         {cursor && (
           <input
             type="range"
-            aria-label="Time in the preview"
+            aria-label={cursor.label}
             aria-valuetext={cursor.text}
             min={0}
             max={end}
