@@ -56,7 +56,7 @@ test('an incident’s change shows its pull request and its hold, until the merg
     await expect(card.getByRole('link', { name: 'Pull request #1' })).toHaveAttribute('href', /apps\/pulls\/1$/)
 
     await open(page, own.url)
-    const waiting = page.getByRole('list', { name: 'On the way through Git' })
+    const waiting = page.getByRole('list', { name: 'Needs you' })
     await expect(waiting).toContainText(`Argo CD application ${ns} is held off.`)
     await expectAccessible(page, 'main')
     await gitea.merge('apps', 1, 'squash')

@@ -9,6 +9,9 @@ const dialog = (page: Page) => expect(page.getByRole('dialog')).toBeVisible()
 const SCREENS: Record<string, [string, ((page: Page) => Promise<unknown>)?]> = {
   apps: ['/'],
   pods: ['/pods'],
+  'the map of pods': ['/pods?view=map&watch=on'],
+  'a timeline': ['/namespaces/shop?tab=timeline'],
+  schedules: ['/schedules'],
   changes: ['/changes'],
   requests: ['/requests'],
   catalogue: ['/deploy?namespace=team-a'],

@@ -57,6 +57,8 @@ test('the watch log pauses and copies, and a pod is deleted from its row', async
   const ns = await cluster.namespace()
   await open(page, `/pods?namespace=${ns}`)
   await expect(page.getByText('No pods', { exact: true })).toBeVisible()
+  await page.getByRole('button', { name: 'Watch log' }).click()
+  await expect(page.getByText('A line appears here')).toBeVisible()
   const log = page.getByRole('log', { name: 'Transitions' })
   await cluster.create(deployment(ns, 'shop'))
   await expect(log).toContainText(/0\/1 Pending.*1\/1 Running/)
@@ -203,4 +205,41 @@ test('a user of one namespace who may only scale can do exactly that', async ({ 
   await expect(page.getByRole('main').getByRole('alert')).toContainText('You may not list pods in kube-system')
   await page.goto(`${trimtab.url}/apps/${ns}/deployment/nothing`)
   await expect(page.getByRole('main').getByRole('alert')).toContainText(`Deployment nothing in ${ns} does not exist.`)
+})
+
+test('pods show their node and usage in chosen columns, and on a map that the keyboard reads', async ({
+  page,
+  cluster,
+}) => {
+  const ns = await cluster.namespace()
+  const name = 'a-service-with-a-name-that-is-as-long-as-some-are'
+  await cluster.ready(await cluster.create(deployment(ns, name, { replicas: 2 })))
+  await open(page, `/pods?namespace=${ns}`)
+  const row = rowsOf(page, 'Pods').first()
+  await expect(row.getByRole('img', { name: /^\d+m used, 100m requested/ })).toBeVisible()
+  await expect(row).toContainText(/\d+\.\d+\.\d+\.\d+/)
+  expect(await row.locator('a .truncate').evaluate((start) => start.scrollWidth - start.clientWidth)).toBe(0)
+  await page.getByRole('button', { name: 'Columns' }).click()
+  await page.getByRole('checkbox', { name: 'IP' }).uncheck()
+  await page.reload()
+  await expect(page.getByRole('columnheader')).toHaveText([
+    /Name/,
+    /Ready/,
+    /Status/,
+    /Restarts/,
+    /Age/,
+    /CPU/,
+    /Memory/,
+    /Node/,
+    /Actions/,
+  ])
+
+  await open(page, `/pods?namespace=${ns}&view=map&by=app`)
+  await expect(page.getByRole('application')).toHaveAttribute('aria-busy', 'false')
+  await page.getByRole('application').press('ArrowRight')
+  await expect(page.getByRole('status', { name: 'Tile' })).toContainText(
+    new RegExp(`2 pods · ${ns}/${name}-.* · Running`),
+  )
+  await page.keyboard.press('Enter')
+  await expect(page.getByRole('dialog')).toContainText(name)
 })

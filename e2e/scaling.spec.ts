@@ -36,7 +36,7 @@ test('AWX scales by slider, through its resource, with the pods appearing live',
     const { replicas, web_replicas, task_replicas } = (await cluster.get(resource)).spec
     return { replicas, web_replicas, task_replicas }
   }
-  await open(page, `/apps/${ns}/awx/awx`)
+  await open(page, `/apps/${ns}/awx/awx?watch=on`)
   await expectAwxPods(page, 1, 1)
   const web = page.getByRole('group', { name: 'Web', exact: true })
   await expect(web).toContainText(/Inherited.*AWX awx · spec\.web_replicas/)

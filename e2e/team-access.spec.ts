@@ -282,6 +282,23 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   'topic timeline': [READERS, streams('change', { type: 'timeline', namespace: 'shop' })],
   'topic requests': [READERS, streams('request', { type: 'requests' })],
   'topic transitions': [READERS, async (as) => (await as.topic({ type: 'transitions', namespace: 'shop' })) !== ''],
+  // It names only unwell nodes, and none to someone who may not list nodes.
+  'topic nodes': [SIGNED_IN, async (as) => (await as.topic({ type: 'nodes' })).includes('"rows":[]')],
+  'topic pod-usage': [
+    READERS,
+    async (as) => (await as.topic({ type: 'pod-usage', namespace: 'shop', count: 1 })).includes('byPod'),
+  ],
+  'topic pod-map': [
+    READERS,
+    async (as) => (await as.topic({ type: 'pod-map', by: 'namespace', colour: 'health' })).includes('"shop"'),
+  ],
+  'topic map-tiles': [
+    READERS,
+    async (as) =>
+      (await as.topic({ type: 'map-tiles', by: 'namespace', colour: 'health', group: 'shop', count: 1 })).includes(
+        '"shop"',
+      ),
+  ],
   'topic namespaces': [READERS, async (as) => (await as.topic({ type: 'namespaces' })).includes('"shop"')],
 
   'view scaling': [READERS, views('scaling')],

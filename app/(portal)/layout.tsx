@@ -1,3 +1,4 @@
+import { cookies } from 'next/headers'
 import type { ReactNode } from 'react'
 import { Shell } from '@/components/shell/shell'
 import { type PortalFacts, PortalProvider } from '@/lib/client/portal'
@@ -13,10 +14,13 @@ import {
   saveOwnerAction,
   turnDialAction,
 } from './actions'
-import { readFavourites } from './first-screen'
+import { cookieFor } from '@/components/shell/preferences'
+
+const PREFERENCES = ['favourites', 'columns', 'alerts'] as const
 
 async function portalFacts(): Promise<PortalFacts> {
   const { user } = await pageCaller()
+  const jar = await cookies()
   const { team, sandbox, readOnly } = settings()
   const actions = {
     review: reviewAction.bind(null, user),
@@ -33,7 +37,7 @@ async function portalFacts(): Promise<PortalFacts> {
     team,
     sandbox,
     readOnly,
-    favourites: await readFavourites(),
+    preferences: Object.fromEntries(PREFERENCES.map((name) => [name, jar.get(cookieFor(name))?.value])),
     renderedAt: Date.now(),
     actions,
   }

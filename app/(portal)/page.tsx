@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { AppsPage } from '@/components/apps/apps-page'
 import { ThingsToTry } from '@/components/sandbox/things-to-try'
 import { cookieFor } from '@/components/shell/preferences'
-import { appsTopic } from '@/lib/core/live/page-topics'
+import { appsTopic, failingTopic, waitingTopics } from '@/lib/core/live/page-topics'
 import { settings } from '@/lib/engine/runtime/settings'
 import { FirstScreen, type PageProps, queryOf, readFavourites } from './first-screen'
 
@@ -12,8 +12,13 @@ export const metadata = { title: 'Apps' }
 export default async function Page(props: PageProps): Promise<ReactNode> {
   const query = await queryOf(props)
   const firstVisit = settings().sandbox && !settings().team && !(await cookies()).has(cookieFor('tried'))
+  const favourites = await readFavourites()
+  const apps = appsTopic(query, favourites)
   return (
-    <FirstScreen query={query} topics={[appsTopic(query, await readFavourites())]}>
+    <FirstScreen
+      query={query}
+      topics={[apps, failingTopic(apps.namespace, favourites), ...waitingTopics(apps.namespace)]}
+    >
       <AppsPage>{firstVisit && <ThingsToTry />}</AppsPage>
     </FirstScreen>
   )

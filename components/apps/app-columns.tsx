@@ -10,7 +10,7 @@ import { favouriteKey } from '@/lib/core/features/apps/app-order'
 import { appPath } from '@/lib/core/features/apps/app-path'
 import type { AppRow } from '@/lib/core/features/apps/app-rows'
 import { mainImage, splitImage } from '@/lib/core/features/apps/image'
-import { formatQuantity } from '@/lib/core/model/quantity'
+import { formatUse } from '@/lib/core/features/pods/pod-sizes'
 import { useFavourites } from './use-favourites'
 
 function Lines({ first, second, title }: { first: ReactNode; second?: ReactNode; title?: string }): ReactNode {
@@ -145,13 +145,13 @@ export const APP_COLUMNS: Column<AppRow>[] = [
     title: 'CPU',
     sort: 'cpu',
     className: 'text-muted @max-4xl:hidden',
-    cell: ({ usage }) => usage && formatQuantity(Number(usage.cpu.toFixed(3))),
+    cell: ({ usage }) => usage && formatUse(usage.cpu, 'cpu'),
   },
   {
     title: 'Memory',
     sort: 'memory',
     className: 'text-muted @max-4xl:hidden',
-    cell: ({ usage }) => usage && formatQuantity(Math.round(usage.memory / 2 ** 20) * 2 ** 20, 'bytes'),
+    cell: ({ usage }) => usage && formatUse(usage.memory, 'memory'),
   },
   {
     title: 'Age',

@@ -2,7 +2,8 @@
 
 import Link from 'next/link'
 import type { ReactNode } from 'react'
-import { ChangesInTransit } from '@/components/git/changes-in-transit'
+import { AlertsButton } from '@/components/home/alerts'
+import { NeedsYou } from '@/components/home/needs-you'
 import { SetsLink } from '@/components/sets/sets-link'
 import { FullPage } from '@/components/shell/full-page'
 import { buttonClass } from '@/components/ui/button'
@@ -27,13 +28,14 @@ export function AppsPage({ children }: { children?: ReactNode }): ReactNode {
           <>
             {quota}
             <SetsLink />
+            <AlertsButton />
           </>
         }
       >
         Apps
       </PageTitle>
       {children}
-      <ChangesInTransit />
+      <NeedsYou />
       <AppList topic={topic} />
     </FullPage>
   )

@@ -1,59 +1,49 @@
 'use client'
 
-import { Undo2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { ReviewDialog } from '@/components/changes/review-dialog'
-import { Button } from '@/components/ui/button'
 import { Disclosure } from '@/components/ui/disclosure'
 import { Notice } from '@/components/ui/notice'
 import { Age } from '@/components/ui/time'
-import { usePortal } from '@/lib/client/portal'
 import { useTopic, useView } from '@/lib/client/use-topic'
 import type { Finding } from '@/lib/core/features/diagnosis/finding'
-import { changeJustBefore, JUST_BEFORE_MS } from '@/lib/core/features/diagnosis/suspect'
-import { appChangesTopic } from '@/lib/core/live/page-topics'
-import type { Change } from '@/lib/core/model/change'
+import { changeJustBefore, isJustBefore, JUST_BEFORE_MS } from '@/lib/core/features/diagnosis/suspect'
+import { appChangesTopic, changeBeforeTopic } from '@/lib/core/live/page-topics'
 import type { ObjectRef } from '@/lib/core/model/objects'
 import { canUndo } from '@/lib/core/model/progress'
 import { counted, listed } from '@/lib/core/model/words'
 import { FindingCard } from './finding-card'
-import { PanelLink } from './panel-link'
+import { RevertDialog, type TakeBack } from '@/components/timeline/revert-dialog'
+import { Suspect } from './suspect'
 
 /** More would push the controls that mend them off the screen. */
 const SHOWN = 2
-
-function Suspect({ change, onUndo }: { change: Change; onUndo(): void }): ReactNode {
-  const { readOnly } = usePortal()
-  return (
-    <span className="-my-0.5 flex min-h-6 flex-wrap items-center gap-x-2 gap-y-1">
-      <PanelLink opens={{ change: change.id }} className="min-w-0 leading-6 text-accent underline">
-        {change.summary}
-      </PanelLink>
-      <span className="text-muted">
-        By {change.user}, <Age at={change.createdAt} ago />.
-      </span>
-      {!readOnly && canUndo(change) && (
-        <Button small icon={Undo2} onClick={onUndo}>
-          Undo it
-        </Button>
-      )}
-    </span>
-  )
-}
 
 /** Why an app is failing. A healthy one shows nothing. */
 export function Diagnosis({ app }: { app: ObjectRef }): ReactNode {
   const { value, error } = useView('diagnosis', app)
   const changes = useTopic(appChangesTopic(app)).value?.rows ?? []
-  const [undoing, setUndoing] = useState<string>()
+  const [undoing, setUndoing] = useState<TakeBack>()
   const { findings = [], unread = [] } = value ?? {}
+  const began = findings[0]?.since
+  const [last] = useTopic(began ? changeBeforeTopic(app, began) : undefined).value?.entries ?? []
 
   function card(finding: Finding): ReactNode {
     const { since, outsideRevision: revision } = finding
     const change = changeJustBefore(changes, since, revision?.at)
     const revised = revision && since !== undefined && revision.at <= since && since - revision.at < JUST_BEFORE_MS
     const suspect = change ? (
-      <Suspect change={change} onUndo={() => setUndoing(change.id)} />
+      <Suspect
+        entry={{
+          summary: change.summary,
+          by: change.user,
+          at: change.createdAt,
+          change: change.id,
+          undoable: canUndo(change),
+        }}
+        onTakeBack={setUndoing}
+      />
+    ) : last?.revert && since === began && isJustBefore(last.at, since) ? (
+      <Suspect entry={last} onTakeBack={setUndoing} />
     ) : (
       revised && (
         <>
@@ -82,13 +72,7 @@ export function Diagnosis({ app }: { app: ObjectRef }): ReactNode {
           {error && <Notice tone="warn">Cannot check this app for trouble. {error.message}</Notice>}
         </section>
       )}
-      {undoing && (
-        <ReviewDialog
-          title="Undo a change"
-          intent={{ type: 'undo', change: undoing }}
-          onClose={() => setUndoing(undefined)}
-        />
-      )}
+      {undoing && <RevertDialog revert={undoing} onClose={() => setUndoing(undefined)} />}
     </>
   )
 }

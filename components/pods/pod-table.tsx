@@ -1,111 +1,97 @@
 'use client'
 
 import { Trash2 } from 'lucide-react'
-import { type ReactNode, useMemo } from 'react'
-import { PanelLink, podQuery } from '@/components/diagnosis/panel-link'
+import dynamic from 'next/dynamic'
+import { type ReactNode, useMemo, useState } from 'react'
 import { IfNamespaceExists } from '@/components/shell/namespace-picker'
+import { usePreference } from '@/components/shell/use-preference'
 import { Button } from '@/components/ui/button'
-import { HealthMark } from '@/components/ui/health'
 import { LiveTable } from '@/components/ui/live-table'
 import { EmptyState } from '@/components/ui/states'
-import type { Column } from '@/components/ui/table-row'
-import { Age } from '@/components/ui/time'
-import { useNow } from '@/lib/client/use-now'
-import type { Live } from '@/lib/client/use-topic'
-import { formatRestarts } from '@/lib/core/features/pods/pod-columns'
+import { usePortal } from '@/lib/client/portal'
+import { type Live, useTopic } from '@/lib/client/use-topic'
+import type { NodeRow } from '@/lib/core/features/pods/node-row'
 import type { PodRow } from '@/lib/core/features/pods/pod-row'
-import type { TopicValues } from '@/lib/core/live/topics'
-import { PodName } from './pod-name'
+import type { TopicOf, TopicValues } from '@/lib/core/live/topics'
+import { POD_COLUMNS, type PodColumn, Readings, USAGE_GAPS } from './pod-columns'
 
-function Restarts({ pod }: { pod: PodRow }): ReactNode {
-  return formatRestarts(pod, Math.max(useNow(), pod.restartedAt ?? 0))
-}
+const ReviewDialog = dynamic(() => import('@/components/changes/review-dialog').then((module) => module.ReviewDialog))
 
-const NAMESPACE: Column<PodRow> = {
-  title: 'Namespace',
-  sort: 'namespace',
-  className: 'text-muted @max-3xl:hidden',
-  cell: (pod) => pod.namespace,
-}
-
-const KUBECTL_COLUMNS: Column<PodRow>[] = [
-  {
-    title: 'Name',
-    sort: 'name',
-    cell: ({ namespace, name }) => (
-      <PanelLink
-        opens={podQuery({ namespace, name })}
-        title={name}
-        className="block font-mono text-xs leading-7 -outline-offset-2 hover:underline hover:**:underline"
-        aria-label={name}
-      >
-        <PodName name={name} />
-      </PanelLink>
-    ),
-  },
-  { title: 'Ready', sort: 'ready', cell: ({ ready, total }) => `${ready}/${total}` },
-  { title: 'Status', sort: 'status', cell: ({ health, status }) => <HealthMark health={health}>{status}</HealthMark> },
-  {
-    title: 'Restarts',
-    sort: 'restarts',
-    className: 'text-muted @max-xl:hidden',
-    cell: (pod) => (pod.restartedAt ? <Restarts pod={pod} /> : pod.restarts),
-  },
-  {
-    title: 'Age',
-    sort: 'age',
-    className: 'text-muted @max-xl:hidden',
-    cell: ({ createdAt }) => <Age at={createdAt} />,
-  },
-]
-
-const GRID = 'grid-cols-[minmax(0,1fr)_2.75rem_7.5rem] @xl:grid-cols-[minmax(0,1fr)_3.25rem_10rem_7rem_3.5rem_1.5rem]'
-const WITH_NAMESPACE = `${GRID} @3xl:grid-cols-[minmax(0,2fr)_minmax(0,5fr)_3.25rem_10rem_7rem_3.5rem_1.5rem]`
-
+/** In rem. */
+const [LETTER, GAP, LEAST] = [0.46, 0.75, 5]
 const keyOf = ({ uid }: PodRow): string => uid
 const signatureOf = ({ status, ready, restarts }: PodRow): string => `${status} ${ready} ${restarts}`
 
 interface Props {
+  /** With the window that is on screen. */
+  topic: TopicOf<'pods'>
   live: Live<TopicValues['pods']>
+  nodes?: NodeRow[]
   onFrom(from: number | undefined): void
-  /** Absent where nothing may be deleted. */
-  onDelete?(pod: PodRow): void
-  withNamespace: boolean
-  filtered: boolean
   className: string
 }
 
-export function PodTable({ live, onFrom, onDelete, withNamespace, filtered, className }: Props): ReactNode {
-  const columns = useMemo(() => {
+export function PodTable({ topic, live, nodes, onFrom, className }: Props): ReactNode {
+  const { readOnly } = usePortal()
+  const [doomed, setDoomed] = useState<PodRow>()
+  const hidden = usePreference('columns')
+  const columns = useMemo((): PodColumn[] => {
+    const left = [...hidden.split('|'), topic.namespace && 'Namespace']
     const remove = (pod: PodRow): ReactNode =>
-      onDelete && (
+      !readOnly && (
         <Button
           small
           variant="quiet"
           icon={Trash2}
           aria-label={`Delete ${pod.name}`}
-          onClick={() => onDelete(pod)}
+          onClick={() => setDoomed(pod)}
           className="align-middle -outline-offset-2 not-group-hover:not-focus-visible:opacity-0"
         />
       )
     return [
-      ...(withNamespace ? [NAMESPACE] : []),
-      ...KUBECTL_COLUMNS,
-      { title: 'Actions', header: null, className: '@max-xl:hidden', cell: remove },
+      ...POD_COLUMNS.filter(({ title, always }) => always || !left.includes(title)),
+      { title: 'Actions', header: null, width: 1.5, className: '@max-xl:hidden', cell: remove },
     ]
-  }, [withNamespace, onDelete])
-  const empty = filtered ? (
-    <EmptyState title="No pod matches" />
-  ) : (
-    <IfNamespaceExists>
-      <EmptyState title="No pods" />
-    </IfNamespaceExists>
-  )
+  }, [hidden, readOnly, topic.namespace])
+  const measured = columns.some(({ sort }) => sort === 'cpu' || sort === 'memory')
+  const { byPod, gap } = useTopic(measured ? { ...topic, type: 'pod-usage' } : undefined).value ?? {}
+  const readings = useMemo(() => ({ byPod, nodes }), [byPod, nodes])
+
+  // In steps of four letters, so that the columns seldom move.
+  const longest = (text: PodColumn['text']): number =>
+    4 * Math.ceil(Math.max(0, ...(live.value?.rows ?? []).map((pod) => text?.(pod)?.length ?? 0)) / 4)
+  const widths = columns.map(({ width, text }) => width ?? Math.max(LEAST, LETTER * longest(text)))
+  const style = {
+    '--tracks': widths
+      .map((width, index) => (columns[index]!.sort === 'name' ? `minmax(${width}rem,1fr)` : `${width}rem`))
+      .join(' '),
+    '--least': `${widths.reduce((sum, width) => sum + width + GAP, GAP)}rem`,
+  }
+  const empty =
+    topic.text || topic.selector || topic.health ? (
+      <EmptyState title="No pod matches" />
+    ) : (
+      <IfNamespaceExists>
+        <EmptyState title="No pods" />
+      </IfNamespaceExists>
+    )
   return (
-    <LiveTable
-      label="Pods"
-      {...{ live, onFrom, keyOf, columns, signatureOf, empty, className }}
-      grid={withNamespace ? WITH_NAMESPACE : GRID}
-    />
+    <Readings value={readings}>
+      <LiveTable
+        label="Pods"
+        {...{ live, onFrom, keyOf, columns, signatureOf, empty, className, style }}
+        grid="grid-cols-[minmax(0,1fr)_2.75rem_7.5rem] @xl:grid-cols-(--tracks)"
+      />
+      {(topic.sort === 'cpu' || topic.sort === 'memory') && gap && (
+        <p className="text-xs text-muted">{USAGE_GAPS[gap]}</p>
+      )}
+      {doomed && (
+        <ReviewDialog
+          title="Delete a pod"
+          intent={{ type: 'delete-pod', target: { kind: 'Pod', namespace: doomed.namespace, name: doomed.name } }}
+          onClose={() => setDoomed(undefined)}
+        />
+      )}
+    </Readings>
   )
 }

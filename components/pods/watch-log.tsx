@@ -15,7 +15,7 @@ import { PodName } from './pod-name'
 
 const Line = memo(function Line({ line: { at, pod, deleted } }: { line: Transition }): ReactNode {
   return (
-    <p className="grid h-5 [content-visibility:auto] grid-cols-[auto_minmax(0,1fr)_auto_7.5rem] gap-x-2.5">
+    <p className="grid h-5 [content-visibility:auto] max-w-3xl grid-cols-[auto_minmax(0,1fr)_auto_7.5rem] gap-x-2.5">
       <span className="text-muted">{clockTime(at)} </span>
       <span title={`${pod.namespace}/${pod.name}`}>
         <PodName name={pod.name} />{' '}

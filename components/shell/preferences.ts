@@ -1,4 +1,4 @@
-type Preference = 'theme' | 'tried' | 'favourites'
+export type Preference = 'theme' | 'tried' | 'favourites' | 'columns' | 'alerts'
 
 /** Preferences are cookies, so that the server's first paint is already right. */
 export function cookieFor(preference: Preference): string {

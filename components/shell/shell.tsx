@@ -7,6 +7,7 @@ import { usePortal } from '@/lib/client/portal'
 import { useQuery } from '@/lib/client/use-query'
 import { StaleNotice } from './live-status'
 import { TopBar } from './top-bar'
+import { usePreference } from './use-preference'
 
 const ChangeDialog = dynamic(() => import('@/components/changes/change-dialog').then((module) => module.ChangeDialog), {
   ssr: false,
@@ -19,8 +20,11 @@ const TerminalPanel = dynamic(
   { ssr: false },
 )
 
+const Alerts = dynamic(() => import('@/components/home/alerts').then((module) => module.Alerts), { ssr: false })
+
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const { sandbox } = usePortal()
+  const alerts = usePreference('alerts')
   const { change, pod, logs, terminal } = useQuery()
   return (
     <div className="flex min-h-dvh flex-col">
@@ -38,6 +42,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
       </main>
       {logs ? <LogPanel key={logs} path={logs} /> : pod && <PodPanel key={pod} path={pod} />}
       {terminal && <TerminalPanel key={terminal} path={terminal} />}
+      {alerts && <Alerts />}
       {change && <ChangeDialog id={change} />}
     </div>
   )

@@ -2,10 +2,7 @@
 
 import { EyeOff } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { AutoscalerChoice } from '@/components/changes/autoscaler-choice'
-import { Review } from '@/components/changes/review'
 import { Button } from '@/components/ui/button'
-import { Dialog } from '@/components/ui/dialog'
 import { Notice } from '@/components/ui/notice'
 import { SearchBox } from '@/components/ui/search-box'
 import { Card, Section } from '@/components/ui/section'
@@ -21,6 +18,7 @@ import { formatDuration } from '@/lib/core/model/duration'
 import type { ObjectRef } from '@/lib/core/model/objects'
 import { compareText, listed, matchWord } from '@/lib/core/model/words'
 import { EntryRow } from './entry-row'
+import { RevertDialog } from './revert-dialog'
 
 const FILTERS = [
   { value: 'all', label: 'All' },
@@ -52,26 +50,6 @@ function GapRow({ gap: { from, to } }: { gap: Gap }): ReactNode {
         )}
       </span>
     </li>
-  )
-}
-
-function RevertDialog({ revert, onClose }: { revert: Revert; onClose(): void }): ReactNode {
-  const [applied, setApplied] = useState(false)
-  return (
-    <Dialog title="Revert" onClose={onClose}>
-      <AutoscalerChoice>
-        {({ autoscaler, onReview, choice }) => (
-          <Review
-            bare
-            intent={applied ? undefined : { ...revert, autoscaler }}
-            onReview={onReview}
-            onClose={(change) => (change ? setApplied(true) : onClose())}
-          >
-            {choice}
-          </Review>
-        )}
-      </AutoscalerChoice>
-    </Dialog>
   )
 }
 

@@ -22,6 +22,8 @@ interface Props<Row> {
   columns: Column<Row>[]
   /** The `grid-cols-*` classes, which can use container queries. */
   grid: string
+  /** For the variables that `grid` uses. `--least` is the width below which a table that is not narrow scrolls sideways. */
+  style?: Record<`--${string}`, string>
   rowHeight?: number
   /** A row lights up briefly when this changes. */
   signatureOf?(row: Row): string
@@ -61,6 +63,7 @@ export function LiveTable<Row>(props: Props<Row>): ReactNode {
   const waiting = !live.error && (!live.value || (loading && total === 0))
   return (
     <div
+      style={props.style}
       className={clsx(
         '@container relative flex min-w-0 flex-col overflow-hidden rounded-lg border bg-surface',
         className,
@@ -74,7 +77,13 @@ export function LiveTable<Row>(props: Props<Row>): ReactNode {
         className="min-h-0 flex-1 overflow-y-auto -outline-offset-2"
         style={{ scrollPaddingTop: HEADER }}
       >
-        <div role="table" aria-label={label} aria-rowcount={total + 1} aria-busy={Boolean(waiting || live.outdated)}>
+        <div
+          role="table"
+          className="@xl:min-w-(--least)"
+          aria-label={label}
+          aria-rowcount={total + 1}
+          aria-busy={Boolean(waiting || live.outdated)}
+        >
           <div
             role="row"
             aria-rowindex={1}

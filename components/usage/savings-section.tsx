@@ -13,7 +13,7 @@ import { setQuery, useHref, useQuery } from '@/lib/client/use-query'
 import { useTopic } from '@/lib/client/use-topic'
 import { findSaving, parsePrice, type Saving } from '@/lib/core/features/advice/savings'
 import { appPath } from '@/lib/core/features/apps/app-path'
-import { formatQuantity } from '@/lib/core/model/quantity'
+import { formatUse } from '@/lib/core/features/pods/pod-sizes'
 import { counted } from '@/lib/core/model/words'
 import { isBatch } from '@/lib/core/model/workload-kinds'
 import type { IntentInput } from '@/lib/core/registry'
@@ -26,11 +26,7 @@ const PRICES = { core: 'Price of a core, a month', gib: 'Price of a GiB, a month
 
 function Amounts({ saving }: { saving?: Omit<Saving, 'worth'> }): ReactNode {
   const { cores = 0, memoryBytes = 0, money } = saving ?? {}
-  const texts = [
-    formatQuantity(Number(cores.toFixed(3))),
-    formatQuantity(Math.round(memoryBytes / 2 ** 20) * 2 ** 20, 'bytes'),
-    money?.toFixed(2),
-  ]
+  const texts = [formatUse(cores, 'cpu'), formatUse(memoryBytes, 'memory'), money?.toFixed(2)]
   return texts.map((text, index) => (
     <td key={index} className="px-3 py-2 text-right align-top">
       {saving && text}

@@ -36,8 +36,8 @@ export interface PortalFacts {
   team: boolean
   sandbox: boolean
   readOnly: boolean
-  /** As the cookie had them when the page was rendered. */
-  favourites: string[]
+  /** As the cookies had them when the page was rendered. */
+  preferences: Record<string, string | undefined>
   /** The server's time when it rendered the page. */
   renderedAt: number
   actions: Actions

@@ -7,7 +7,10 @@ import { listNamespaces } from '@/lib/engine/readers/kube/namespaces'
 import { grantApps } from '@/lib/engine/readers/live/app-feed'
 import { cutWindow, type Grant } from '@/lib/engine/readers/live/feed'
 import { loadedGrant } from '@/lib/engine/readers/live/loaded-feed'
-import { grantPods, grantTransitions } from '@/lib/engine/readers/live/pod-feeds'
+import { grantPodList, grantPodUsage } from '@/lib/engine/readers/live/measured-pods'
+import { grantNodes } from '@/lib/engine/readers/live/node-feed'
+import { grantTransitions } from '@/lib/engine/readers/live/pod-feeds'
+import { grantMapTiles, grantPodMap } from '@/lib/engine/readers/live/pod-map-feed'
 import { grantSearch } from '@/lib/engine/readers/live/search-feed'
 import { grantView } from '@/lib/engine/readers/live/view-feed'
 import { listRequests } from '@/lib/engine/requests/list'
@@ -77,7 +80,15 @@ export async function grantTopic(
 ): Promise<Grant> {
   switch (topic.type) {
     case 'pods':
-      return grantPods(caller, topic)
+      return grantPodList(caller, topic)
+    case 'pod-usage':
+      return grantPodUsage(caller, topic)
+    case 'pod-map':
+      return grantPodMap(caller, topic)
+    case 'map-tiles':
+      return grantMapTiles(caller, topic)
+    case 'nodes':
+      return grantNodes(caller)
     case 'transitions':
       return grantTransitions(caller, topic)
     case 'apps':

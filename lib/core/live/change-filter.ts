@@ -29,6 +29,7 @@ export function changeMatcher({
   state,
   timed,
   inTransit,
+  stuck,
   text,
 }: ChangeFilter): (change: Change) => boolean {
   const hasText = matchesText(text)
@@ -40,6 +41,7 @@ export function changeMatcher({
     (!state || change.state === state) &&
     (!timed || change.state === 'scheduled' || change.revertAt !== undefined) &&
     (!inTransit || isInTransit(change)) &&
+    (!stuck || (['blocked', 'interrupted'].includes(change.state) && !isInTransit(change))) &&
     (!app ||
       (change.apps?.some((one) => dequal([one.namespace, one.kind, one.name], [namespace, app.kind, app.name])) ??
         concernsApp(change, app))) &&

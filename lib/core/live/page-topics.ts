@@ -2,10 +2,12 @@ import { APP_HEALTHS } from '@/lib/core/features/apps/app-health'
 import { kindInPath } from '@/lib/core/features/apps/app-path'
 import { APP_SORTS } from '@/lib/core/features/apps/app-order'
 import { HEALTHS } from '@/lib/core/features/pods/pod-health'
+import { MAP_COLOURS, MAP_GROUPINGS } from '@/lib/core/features/pods/pod-map'
 import { POD_SORTS } from '@/lib/core/features/pods/pod-query'
 import type { ObjectRef } from '@/lib/core/model/objects'
 import { CHANGE_STATES } from '@/lib/core/model/progress'
 import type { TopicOf } from './topics'
+import { MAX_FAVOURITES } from '@/lib/core/features/apps/app-order'
 
 // The topics that a page's URL stands for. The server preloads the same ones that the browser then subscribes to.
 
@@ -51,6 +53,12 @@ export function podsTopic(query: Query, place?: PodPlace): TopicOf<'pods'> {
   }
 }
 
+export function podMapTopic(query: Query): TopicOf<'pod-map'> {
+  const { namespace, text, selector, health } = podsTopic(query)
+  const [by, colour] = [oneOf(MAP_GROUPINGS, query.by) ?? 'node', oneOf(MAP_COLOURS, query.colour) ?? 'health']
+  return { type: 'pod-map', namespace, text, selector, health, by, colour }
+}
+
 export function tilesTopic(workload: ObjectRef): TopicOf<'pods'> {
   return { type: 'pods', ...podPlace(workload), sort: 'age', descending: true, count: MAX_TILES }
 }
@@ -67,6 +75,11 @@ export function appsTopic(query: Query, favourites: string[] = []): TopicOf<'app
     usage: true,
     count: WINDOW,
   }
+}
+
+/** What the home page leads with. Favourites come first. */
+export function failingTopic(namespace: string | undefined, favourites: string[]): TopicOf<'apps'> {
+  return { type: 'apps', namespace, health: 'failing', favourites, count: MAX_FAVOURITES }
 }
 
 export function changesTopic(query: Query): TopicOf<'changes'> {
@@ -91,7 +104,18 @@ export function timelineTopic(namespace: string, app?: ObjectRef): TopicOf<'time
 
 /** Its one entry is the last change to an app, through Trimtab or elsewhere, up to when it began to fail. */
 export function changeBeforeTopic(app: ObjectRef, failingSince?: number): TopicOf<'timeline'> {
-  // The cluster's times are whole seconds, so a failure can seem to come just before its cause.
-  const until = failingSince && failingSince + 2000
+  // The cluster's times are whole seconds, and a write is noted a moment late, so a failure can seem to come first.
+  const until = failingSince && failingSince + 5000
   return { ...timelineTopic(app.namespace, app), only: 'changes', until, count: 1 }
+}
+
+const MOST_WAITING = 20
+
+/** What waits for a person: stuck changes, requests, and changes on their way through Git. */
+export function waitingTopics(namespace?: string): [TopicOf<'changes'>, TopicOf<'requests'>, TopicOf<'changes'>] {
+  return [
+    { type: 'changes', namespace, stuck: true, count: MOST_WAITING },
+    { type: 'requests', namespace, state: 'pending', count: MOST_WAITING },
+    { type: 'changes', namespace, inTransit: true, count: 100 },
+  ]
 }

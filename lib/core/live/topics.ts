@@ -4,6 +4,9 @@ import { APP_SORTS, MAX_FAVOURITES } from '@/lib/core/features/apps/app-order'
 import type { Found } from '@/lib/core/features/apps/find-objects'
 import type { AppRow } from '@/lib/core/features/apps/app-rows'
 import { type Health, HEALTHS } from '@/lib/core/features/pods/pod-health'
+import type { NodeRow } from '@/lib/core/features/pods/node-row'
+import { MAP_COLOURS, MAP_GROUPINGS, type MapGroup } from '@/lib/core/features/pods/pod-map'
+import type { Usage } from '@/lib/core/features/pods/pod-sizes'
 import type { PodRow } from '@/lib/core/features/pods/pod-row'
 import { POD_SORTS } from '@/lib/core/features/pods/pod-query'
 import type { Transitions } from '@/lib/core/features/pods/transitions'
@@ -21,6 +24,15 @@ const scoped = { namespace: namespaceSchema.optional(), text }
 const windowed = { from: z.int().min(0).optional(), count: z.int().min(0).max(500) }
 const podFilter = { ...scoped, selector: text, workloads: z.array(z.string().max(400)).max(50).optional() }
 
+const podList = {
+  ...podFilter,
+  ...windowed,
+  health: z.enum(HEALTHS).optional(),
+  sort: z.enum(POD_SORTS).optional(),
+  descending: z.boolean().optional(),
+}
+const podMap = { ...podFilter, health: podList.health, by: z.enum(MAP_GROUPINGS), colour: z.enum(MAP_COLOURS) }
+
 export const changeFilter = {
   ...scoped,
   id: text,
@@ -28,6 +40,8 @@ export const changeFilter = {
   state: z.enum(CHANGE_STATES).optional(),
   /** Only those that hold a reconciler off, or wait for a merge or a sync. */
   inTransit: z.literal(true).optional(),
+  /** Only those that are blocked or interrupted, and not in transit. */
+  stuck: z.literal(true).optional(),
   /** Only those that wait for their time, or for their revert's. */
   timed: z.literal(true).optional(),
 }
@@ -36,14 +50,11 @@ export const MAX_ENTRIES = 2000
 
 /** What a page can subscribe to. The server filters, sorts and cuts the window, so a tab's cost is flat. */
 export const topicSchema = z.discriminatedUnion('type', [
-  z.strictObject({
-    type: z.literal('pods'),
-    ...podFilter,
-    ...windowed,
-    health: z.enum(HEALTHS).optional(),
-    sort: z.enum(POD_SORTS).optional(),
-    descending: z.boolean().optional(),
-  }),
+  z.strictObject({ type: z.literal('pods'), ...podList }),
+  z.strictObject({ type: z.literal('pod-usage'), ...podList }),
+  z.strictObject({ type: z.literal('pod-map'), ...podMap }),
+  z.strictObject({ type: z.literal('map-tiles'), ...podMap, group: z.string().max(1000), ...windowed }),
+  z.strictObject({ type: z.literal('nodes') }),
   z.strictObject({ type: z.literal('transitions'), ...podFilter }),
   z.strictObject({
     type: z.literal('apps'),
@@ -90,9 +101,19 @@ export interface Loading {
   expected?: number
 }
 
+/** Usage is known of only some of the pods, or of none. */
+export type UsageGap = 'partial' | 'none'
+
 export interface TopicValues {
   /** `counts` leave the health filter aside. */
   pods: Window<PodRow> & { counts: Record<Health, number>; loading?: Loading }
+  /** Of the same window of pods, by uid. */
+  'pod-usage': { byPod: Record<string, Usage>; gap?: UsageGap }
+  'pod-map': { rows: MapGroup[]; counts: Record<Health, number>; loading?: Loading; gap?: UsageGap }
+  /** The pods of one group, in the order of their tiles. */
+  'map-tiles': Window<PodRow & { usage?: Usage }>
+  /** Those that are unwell. None for someone who may not watch nodes. */
+  nodes: { rows: NodeRow[] }
   transitions: Transitions
   apps: Window<AppRow> & {
     counts: Record<AppHealth, number>

@@ -5,6 +5,7 @@ import type {
   KubeEvent,
   KubeObject,
   LimitRange,
+  Node,
   Pod,
   Quota,
   Secret,
@@ -36,6 +37,7 @@ export const SECRET: Kind<Secret> = { group: '', kind: 'Secret' }
 export const CONFIG_MAP: Kind<ConfigMap> = { group: '', kind: 'ConfigMap' }
 export const EVENT: Kind<KubeEvent> = { group: '', kind: 'Event' }
 export const NAMESPACE: Kind = { group: '', kind: 'Namespace' }
+export const NODE: Kind<Node> = { group: '', kind: 'Node' }
 export const QUOTA: Kind<Quota> = { group: '', kind: 'ResourceQuota' }
 export const LIMIT_RANGE: Kind<LimitRange> = { group: '', kind: 'LimitRange' }
 export const VOLUME_CLAIM: Kind<VolumeClaim> = { group: '', kind: 'PersistentVolumeClaim' }

@@ -1,12 +1,9 @@
-import type { V1Node } from '@kubernetes/client-node'
 import { type Facts, ifReadable } from '@/lib/core/model/facts'
-import type { Kind } from '@/lib/core/model/kinds'
-import { type Model, nameOf, type Workload } from '@/lib/core/model/objects'
+import { NODE } from '@/lib/core/model/kinds'
+import { nameOf, type Workload } from '@/lib/core/model/objects'
 import { notice, type Warning } from '@/lib/core/model/plan'
 import { formatQuantity, parseQuantity } from '@/lib/core/model/quantity'
 import type { Container } from './container-edits'
-
-const NODE: Kind<Model<V1Node>> = { group: '', kind: 'Node' }
 
 /** Up to `small`, any node holds it, so the nodes are not listed. From `rare` on, few do. */
 const RESOURCES = [

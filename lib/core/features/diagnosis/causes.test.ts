@@ -11,7 +11,10 @@ const NOW = Date.parse('2026-01-01T12:00:00Z')
 const ago = (seconds) => new Date(NOW - seconds * 1000).toISOString()
 const facts = { ...factsOf([]), now: NOW }
 
-function symptomsOf(container, { spec = {}, status = {}, warnings = [] as any[], metadata = {} } = {}) {
+function symptomsOf(
+  container,
+  { spec = {}, status = {}, warnings = [] as any[], metadata = {}, node = undefined } = {},
+) {
   const pod: any = {
     metadata: { namespace: 'shop', name: 'web-0', creationTimestamp: ago(3600), ...metadata },
     spec: { nodeName: 'node-a', containers: [{ name: 'app', image: 'example.com/app:1', ...spec }] },
@@ -22,7 +25,9 @@ function symptomsOf(container, { spec = {}, status = {}, warnings = [] as any[],
     },
   }
   const events = warnings.map((event) => ({ container: 'app', count: 1, firstAt: NOW, lastAt: NOW, ...event }))
-  return podSymptoms({ facts, pod, warningsOf: () => events })
+  const conditions = node && [{ type: node[0], status: node[1], message: 'the kubelet says so' }]
+  const get: any = () => ({ value: { status: { conditions } } })
+  return podSymptoms({ facts: node ? { ...facts, get } : facts, pod, warningsOf: () => events })
 }
 
 const waiting = (reason, message?) => ({ state: { waiting: { reason, message } } })
@@ -112,6 +117,26 @@ test('a pod that is starting or stopping is no trouble', () => {
   expect(symptomsOf(running(5), { spec, warnings })).toEqual([])
   expect(symptomsOf({ state: lastExit(143).lastState }, { metadata: { deletionTimestamp: ago(1) } })).toEqual([])
   expect(symptomsOf(running(300), { spec })).toMatchObject([{ cause: 'failing-probe' }])
+})
+
+test('an unwell node is the cause for its unready pods, but pressure does not explain a wrong image', () => {
+  const [pressure, down] = [
+    ['DiskPressure', 'True'],
+    ['Ready', 'False'],
+  ]
+  const pull = waiting('ErrImagePull', 'not found')
+  const evicted = { phase: 'Failed', reason: 'Evicted', message: 'The node was low on resource: ephemeral-storage.' }
+  expect(symptomsOf(pull, { node: down })).toMatchObject([{ headline: 'Node node-a is not ready.' }])
+  expect(symptomsOf(undefined, { node: pressure, status: evicted })).toMatchObject([
+    { cause: 'node-pressure', evidence: ['the kubelet says so', expect.stringContaining('evicted')] },
+  ])
+  expect(symptomsOf(pull, { node: pressure })).toMatchObject([
+    { cause: 'image-pull', evidence: expect.arrayContaining(['Node node-a is under disk pressure.']) },
+  ])
+  const starting = (seconds) => symptomsOf(undefined, { node: pressure, metadata: { creationTimestamp: ago(seconds) } })
+  expect([starting(5).length, starting(300).length]).toEqual([0, 1])
+  const status = { conditions: [{ type: 'Ready', status: 'True' }] }
+  expect(symptomsOf({ ...running(300), ready: true }, { node: pressure, status })).toEqual([])
 })
 
 test('a lost node, and a reason that has no rule, still get a finding', () => {

@@ -16,6 +16,7 @@ export type Cause =
   | 'stuck-rollout'
   | 'operator-failure'
   | 'node-lost'
+  | 'node-pressure'
   | 'empty-service'
   | 'other'
 

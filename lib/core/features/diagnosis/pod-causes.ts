@@ -3,6 +3,7 @@ import { parseTime } from '@/lib/core/model/duration'
 import { findCondition, type Pod } from '@/lib/core/model/objects'
 import { createdAt, type Symptom } from './finding'
 import { listContainers } from '@/lib/core/features/pods/containers'
+import { blameNode } from './node-causes'
 import { runSymptom } from './run-causes'
 import { type PodScene, startSymptoms } from './start-causes'
 
@@ -62,7 +63,7 @@ function closedGate({ facts, pod }: PodScene): Symptom | undefined {
   }
 }
 
-export function podSymptoms(scene: PodScene): Symptom[] {
+function ownSymptoms(scene: PodScene): Symptom[] {
   const { pod } = scene
   const lost = nodeLost(scene)
   if (lost) return [lost]
@@ -82,6 +83,10 @@ export function podSymptoms(scene: PodScene): Symptom[] {
   return [{ cause: 'other', headline, evidence: [trouble], next: 'Read the pod’s events.', since: lastChangedAt(pod) }]
 }
 
+export function podSymptoms(scene: PodScene): Symptom[] {
+  return blameNode(scene, ownSymptoms(scene))
+}
+
 /** What a list keeps of a pod's diagnosis. */
 export interface Trouble {
   headline: string
@@ -93,7 +98,7 @@ export interface Trouble {
 export function foreseeTrouble(pod: Pod): Trouble | undefined {
   if (pod.status?.phase === 'Failed') return undefined
   const present = (now: number): Symptom | undefined =>
-    podSymptoms({ pod, facts: { now, get: () => ({ gap: 'unavailable' }) }, warningsOf: () => [] }).find(
+    ownSymptoms({ pod, facts: { now, get: () => ({ gap: 'unavailable' }) }, warningsOf: () => [] }).find(
       ({ endedAt }) => endedAt === undefined,
     )
   const symptom = present(0) ?? present(Infinity)

@@ -37,3 +37,8 @@ export function changeJustBefore<C extends Past>(
   if (Date.parse(last.createdAt) < revisedAt + ROUNDING_MS) return undefined
   return last.state === 'reverted' || written.some(({ intent }) => intent.change === last.id) ? undefined : last
 }
+
+/** For a change that is known to have come before the trouble. */
+export function isJustBefore(at: string, since: number | undefined): boolean {
+  return since !== undefined && since - Date.parse(at) < JUST_BEFORE_MS
+}

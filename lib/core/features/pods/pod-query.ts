@@ -3,7 +3,7 @@ import { parseSelector, selects } from '@/lib/core/model/selector'
 import { compareText, matchesText } from '@/lib/core/model/words'
 import type { PodRow } from './pod-row'
 
-export const POD_SORTS = ['namespace', 'name', 'ready', 'status', 'restarts', 'age', 'node'] as const
+export const POD_SORTS = ['namespace', 'name', 'ready', 'status', 'restarts', 'age', 'node', 'cpu', 'memory'] as const
 export type PodSort = (typeof POD_SORTS)[number]
 
 export interface PodFilter {
@@ -23,6 +23,9 @@ const ORDERS: Record<PodSort, Comparison> = {
   restarts: (a, b) => a.restarts - b.restarts,
   age: (a, b) => (b.createdAt ?? 0) - (a.createdAt ?? 0),
   node: (a, b) => compareText(a.node ?? '', b.node ?? ''),
+  // A shared row has no usage, which each viewer reads as themselves.
+  cpu: () => 0,
+  memory: () => 0,
 }
 
 /** A total order, so that rows never swap places by chance. */
@@ -38,5 +41,5 @@ export function podMatcher({ text, selector = '', workloads }: PodFilter): (row:
   return (row) =>
     (!workloads || workloads.includes(row.workload ?? '')) &&
     selects(requirements, row.labels) &&
-    hasText(row.name, row.namespace, row.status, row.node)
+    hasText(row.name, row.namespace, row.status, row.node, row.ip)
 }

@@ -5,12 +5,15 @@ import type { Pod } from '@/lib/core/model/objects'
 import { type Row, toRow } from '@/lib/core/model/row'
 import { podColumns, type PodColumns } from './pod-columns'
 import { type Health, podHealth } from './pod-health'
+import { podSizes, type PodSizes } from './pod-sizes'
 
 export interface PodRow extends Row, PodColumns {
   health: Health
   trouble?: Trouble
   createdAt?: number
   node?: string
+  ip?: string
+  sizes?: PodSizes
   /** `Deployment/shop`: the workload whose replica this is. */
   workload?: string
 }
@@ -55,6 +58,8 @@ export function podRow(pod: Pod): PodRow {
     trouble,
     createdAt: parseTime(pod.metadata.creationTimestamp),
     node: pod.spec?.nodeName,
+    ip: pod.status?.podIP,
+    sizes: podSizes(pod),
     workload: owningWorkload(pod),
   }
 }

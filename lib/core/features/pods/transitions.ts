@@ -51,7 +51,7 @@ export class TransitionHistory {
   /** Says whether this makes a line. */
   add(before: PodRow | undefined, after: PodRow | undefined, at: number): boolean {
     if (!readsDifferently(before, after)) return false
-    const { labels, trouble, ...pod } = (after ?? before)!
+    const { labels, trouble, sizes, ...pod } = (after ?? before)!
     const line = { id: `${this.id}-${++this.written}`, at, pod, deleted: after ? undefined : true }
     this.entries.push({ number: this.written, line, rows: [before, after].filter((row) => row !== undefined) })
     if (this.entries.length > 2 * KEPT) this.entries.splice(0, KEPT)

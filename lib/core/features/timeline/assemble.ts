@@ -8,7 +8,7 @@ import { type Facts, ifReadable } from '@/lib/core/model/facts'
 import { isBookkeeping } from '@/lib/core/model/fields'
 import { CONFIG_MAP, isKind, kindOf, SECRET } from '@/lib/core/model/kinds'
 import { type KubeObject, nameOf, type ObjectRef, refOf } from '@/lib/core/model/objects'
-import { hasWritten } from '@/lib/core/model/progress'
+import { canUndo, hasWritten } from '@/lib/core/model/progress'
 import { hasHidden } from '@/lib/core/model/redact'
 import { isWithin } from '@/lib/core/model/source'
 import { readTarget, resolveResource, type Target } from '@/lib/core/model/target'
@@ -104,7 +104,8 @@ function isWrittenBy(change: Change, { by, at, object, fields }: Sighting): bool
   )
 }
 
-function changeEntry({ id, state, at, createdAt, user, subject, summary, steps }: Change): Entry {
+function changeEntry(change: Change): Entry {
+  const { id, state, at, createdAt, user, subject, summary, steps } = change
   const patches = steps.filter(({ verb }) => verb === 'patch')
   const fields = patches.flatMap((step) => step.fields).filter((field) => !isBookkeeping(field))
   return {
@@ -117,6 +118,7 @@ function changeEntry({ id, state, at, createdAt, user, subject, summary, steps }
     fields,
     change: id,
     state,
+    undoable: canUndo(change),
   }
 }
 

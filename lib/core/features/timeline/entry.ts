@@ -22,6 +22,7 @@ export type Sighting = z.infer<typeof sightingSchema>
 export const entrySchema = sightingSchema.extend({
   change: z.string().optional().describe('The id of a change made through Trimtab.'),
   state: z.string().optional().describe('That change’s.'),
+  undoable: z.boolean().optional(),
   revert: z.looseObject({ type: z.string() }).optional().describe('The intent that takes a write back.'),
 })
 

@@ -1,35 +1,8 @@
 import type { AppRow } from '@/lib/core/features/apps/app-rows'
-import { parseQuantity } from '@/lib/core/model/quantity'
+import type { Usage } from '@/lib/core/features/pods/pod-sizes'
 import type { Caller } from '@/lib/engine/caller'
-import { request } from '@/lib/engine/readers/kube/request'
-import { expiringCache } from '@/lib/engine/runtime/expiring-cache'
 import { Loop } from '@/lib/engine/runtime/loop'
-
-/** metrics-server measures this often. */
-const EVERY_MS = 15_000
-const MOST_NAMESPACES = 40
-
-export type Usage = NonNullable<AppRow['usage']>
-
-interface PodMetrics {
-  metadata: { name: string }
-  containers?: { usage?: Record<string, string> }[]
-}
-
-const samples = expiringCache<[pod: string, Usage][]>('usage', EVERY_MS / 2, 2000)
-
-/** Empty where there is no metrics API, or the caller may not read it. */
-function readSamples(caller: Caller, namespace: string): Promise<[string, Usage][]> {
-  return samples(`${caller.key} ${namespace}`, async () => {
-    const path = `/apis/metrics.k8s.io/v1beta1/namespaces/${namespace}/pods`
-    const reply = await request<{ items?: PodMetrics[] }>(caller, { path, timeoutMs: 5000 }).catch(() => undefined)
-    return (reply?.body.items ?? []).map(({ metadata, containers = [] }) => {
-      const total = (name: string): number =>
-        containers.reduce((sum, { usage }) => sum + (parseQuantity(usage?.[name]) ?? 0), 0)
-      return [`${namespace}/${metadata.name}`, { cpu: total('cpu'), memory: total('memory') }]
-    })
-  })
-}
+import { EVERY_MS, MOST_NAMESPACES, readSamples } from './pod-usage'
 
 /** One viewer's reading of what apps use. No watch covers the metrics API, so it is polled, as that viewer. */
 export class AppUsage {
@@ -74,8 +47,12 @@ export class AppUsage {
     const apps = this.findApps(pods.length > 0 ? namespaces : [])
     this.byApp = new Map()
     this.shown = new WeakMap()
-    for (const [pod, { cpu, memory }] of pods) {
-      const uid = apps.get(pod)
+    for (const {
+      namespace,
+      name,
+      usage: { cpu, memory },
+    } of pods) {
+      const uid = apps.get(`${namespace}/${name}`)
       const before = this.byApp.get(uid ?? '') ?? { cpu: 0, memory: 0 }
       if (uid) this.byApp.set(uid, { cpu: before.cpu + cpu, memory: before.memory + memory })
     }

@@ -20,7 +20,7 @@ interface PodQuery extends PodFilter {
   sort?: PodSort
 }
 
-abstract class PodState extends SharedState {
+export abstract class PodState extends SharedState {
   readonly source: Source<PodRow>
   protected readonly pods: PodSource
   private batch?: NodeJS.Timeout
@@ -160,7 +160,12 @@ export async function podScope(caller: Caller, namespace?: string): Promise<Scop
   return scope
 }
 
-export async function grantPods(caller: Caller, topic: TopicOf<'pods'>): Promise<Grant<TopicValues['pods']>> {
+/** Undefined while not one pod has been listed. */
+export async function grantSelection<Value>(
+  caller: Caller,
+  topic: TopicOf<'pods'>,
+  read: (selection: Selection) => Value,
+): Promise<Grant<Value>> {
   const scope = await podScope(caller, topic.namespace)
   const watcher = watcherFor(caller)
   const { text, selector, workloads, health, sort = 'namespace' } = topic
@@ -171,9 +176,13 @@ export async function grantPods(caller: Caller, topic: TopicOf<'pods'>): Promise
     (selection) => {
       const { source, rows } = selection
       source.throwIfFailed()
-      return source.loading()?.loaded === 0 && rows.length === 0 ? undefined : selection.window(topic)
+      return source.loading()?.loaded === 0 && rows.length === 0 ? undefined : read(selection)
     },
   )
+}
+
+export function grantPods(caller: Caller, topic: TopicOf<'pods'>): Promise<Grant<TopicValues['pods']>> {
+  return grantSelection(caller, topic, (selection) => selection.window(topic))
 }
 
 export async function grantTransitions(

@@ -2,11 +2,12 @@ import { LONE_APP_KINDS } from '@/lib/core/features/apps/app'
 import { autoscalerRow, entryRow } from '@/lib/core/features/apps/app-links'
 import { type WorkloadRow, workloadRow } from '@/lib/core/features/apps/workload-row'
 import { serviceRow } from '@/lib/core/features/diagnosis/empty-service'
+import { nodeRow } from '@/lib/core/features/pods/node-row'
 import { podRow } from '@/lib/core/features/pods/pod-row'
 import type { Loading } from '@/lib/core/live/topics'
 import type { LiveStatus } from '@/lib/core/live/wire'
 import { HTTP_ROUTE, INGRESS, ROUTE } from '@/lib/core/model/entry-kinds'
-import { HPA, type Kind, POD, qualifiedName, SERVICE } from '@/lib/core/model/kinds'
+import { HPA, type Kind, NODE, POD, qualifiedName, SERVICE } from '@/lib/core/model/kinds'
 import type { KubeObject } from '@/lib/core/model/objects'
 import { appKinds, ask } from '@/lib/core/model/owner'
 import type { Problem } from '@/lib/core/model/problem'
@@ -28,6 +29,7 @@ function projectionFor(kind: Kind, file?: OwnerFile): (object: KubeObject) => Ro
   const among = (kinds: Kind[]): boolean => kinds.map(qualifiedName).includes(qualifiedName(kind))
   // No closure: once inlined, it would keep a watch's first listener, with all its rows, for as long as the watch.
   if (among([POD])) return podRow as (object: KubeObject) => Row
+  if (among([NODE])) return nodeRow as (object: KubeObject) => Row
   if (among([SERVICE])) return serviceRow as (object: KubeObject) => Row
   if (among([INGRESS, ROUTE, HTTP_ROUTE])) return entryRow
   if (among([HPA])) return autoscalerRow as (object: KubeObject) => Row
