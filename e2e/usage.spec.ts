@@ -33,7 +33,9 @@ test('an app’s past is charted, replayed, and turned into advice that is appli
   await expect(page.getByRole('group', { name: 'Preview' })).toContainText('own CPU over the last 168 h')
 
   await open(page, `${url}/apps/team-a/deployment/reports?tab=usage`)
+  const tried = page.waitForResponse(/schedules\?dryRun/)
   await page.getByRole('button', { name: 'Make a schedule' }).click()
+  expect((await (await tried).json()).apps).toMatchObject([{ state: 'sleeps' }])
   await expect(page.getByRole('dialog').getByLabel('Pods at night')).toHaveValue('1')
 })
 

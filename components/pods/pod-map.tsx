@@ -23,7 +23,7 @@ import type { NodeRow } from '@/lib/core/features/pods/node-row'
 import { MAP_COLOURS, MAP_GROUPINGS, type MapGroup, nameGroup, TILE_PAGE } from '@/lib/core/features/pods/pod-map'
 import { describeUse } from '@/lib/core/features/pods/pod-sizes'
 import type { TopicOf, TopicValues } from '@/lib/core/live/topics'
-import type { Message } from '@/lib/core/live/wire'
+import { type Message, patchRows } from '@/lib/core/live/wire'
 import { capitalised, counted } from '@/lib/core/model/words'
 import { drawMap, shadesOf } from './draw-map'
 import { USAGE_GAPS } from './pod-columns'
@@ -55,7 +55,13 @@ function usePodAt(
     const take = ({ updates: [update] }: Message): void => {
       if (!update) return
       abort.abort()
-      setRead({ topics, group, tiles: update.value as Tiles | undefined })
+      setRead({
+        topics,
+        group,
+        tiles: update.error
+          ? undefined
+          : ({ ...(update.value as Tiles), ...(update.patch && { rows: patchRows([], update.patch) }) } as Tiles),
+      })
     }
     const timer = setTimeout(
       () => readEvents(`/api/stream?${new URLSearchParams({ cluster, topics })}`, abort.signal, take).catch(() => {}),

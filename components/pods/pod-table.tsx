@@ -18,7 +18,7 @@ import { POD_COLUMNS, type PodColumn, Readings, USAGE_GAPS } from './pod-columns
 const ReviewDialog = dynamic(() => import('@/components/changes/review-dialog').then((module) => module.ReviewDialog))
 
 /** In rem. */
-const [LETTER, GAP, LEAST] = [0.46, 0.75, 5]
+const [LETTER, GAP, LEAST] = [0.46, 0.75, 4.5]
 const keyOf = ({ uid }: PodRow): string => uid
 const signatureOf = ({ status, ready, restarts }: PodRow): string => `${status} ${ready} ${restarts}`
 

@@ -43,7 +43,7 @@ export function ThingsToTry(): ReactNode {
   return (
     <section
       aria-label="Things to try"
-      className="relative grid overflow-hidden rounded-lg border bg-surface max-md:divide-y md:grid-cols-4 md:divide-x"
+      className="relative grid shrink-0 overflow-hidden rounded-lg border bg-surface max-md:divide-y md:grid-cols-4 md:divide-x"
     >
       {THINGS.map(({ path, icon: Icon, title, text }) => (
         <Link

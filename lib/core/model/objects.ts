@@ -16,7 +16,7 @@ export interface KubeObject<Spec = unknown, Status = unknown> {
 /** `Model<V1Service>` is a Service as the API server sends it. */
 export type Model<T> = Omit<Wire<T>, 'apiVersion' | 'kind' | 'metadata'> & Omit<KubeObject, 'spec' | 'status'>
 
-export type Node = Model<V1Node>
+export type Node = Model<k8s.V1Node>
 export type Pod = Model<k8s.V1Pod>
 export type PodTemplate = Wire<k8s.V1PodTemplateSpec>
 export type Service = Model<k8s.V1Service>
