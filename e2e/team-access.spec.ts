@@ -210,6 +210,7 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
     },
   ],
   'GET /api/v1/schedules': [READERS, shows('schedule', '/api/v1/schedules')],
+  'GET /api/v1/gateway-readiness': [READERS, answers('/api/v1/gateway-readiness?namespace=shop')],
   'GET /api/v1/schedules/[id]': [
     READERS,
     async (as, { secrets }) => (await as.call(`/api/v1/schedules/${secrets.schedule}`)).status === 200,
@@ -245,6 +246,7 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   'page /changes': [READERS, shows('change', ({ target }) => `/changes?q=${target.name}`)],
   'page /sets': [SIGNED_IN, async (as) => (await as.call('/sets')).text.includes('Your sets')],
   'page /schedules': [READERS, shows('schedule', '/schedules')],
+  'page /gateway': [SIGNED_IN, async (as) => (await as.call('/gateway')).text.includes('Select the exact ones')],
   'page /requests': [READERS, shows('request', '/requests')],
   'page /deploy': [
     EDITORS,

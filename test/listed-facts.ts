@@ -9,7 +9,10 @@ const SERVED = [
   ['networking.k8s.io/v1', 'Ingress'],
   ['route.openshift.io/v1', 'Route'],
   ['gateway.networking.k8s.io/v1', 'HTTPRoute'],
-  ['gateway.networking.k8s.io/v1', 'Gateway'],
+  ...['Gateway', 'GRPCRoute', 'TLSRoute', 'ReferenceGrant', 'BackendTLSPolicy'].map((kind) => [
+    'gateway.networking.k8s.io/v1',
+    kind,
+  ]),
 ]
 
 /** Facts that are just these objects, as input for pure rules. */

@@ -16,6 +16,10 @@ export interface EntryDraft {
   typed: Shown
   /** The one of the entry point's hosts that is being edited. */
   host?: string
+  /** DNS has moved, so the Ingress that was kept can go. */
+  final?: boolean
+  /** Requests that the person added to the review's table. */
+  samples?: string[]
 }
 
 /** A change that is being looked at. Nothing is written until its review is applied. */
@@ -49,7 +53,8 @@ export function toIntent(service: ServiceView, draft: Draft): IntentInput {
     // Nothing can stand for a cleared host, so that goes as it is, and is refused at its field.
     return [[option, text === '' && option in CLEARED ? CLEARED[option] : text] as const]
   })
-  const narrowed = options.length > 0 && (host || entry?.shared)
+  const narrowed = options.some(([option]) => option !== 'gateway') && (host || entry?.shared)
   const only = narrowed ? { host, service: entry?.shared ? service.ref.name : undefined } : undefined
-  return { type: 'entry-point', target: entry?.ref ?? service.ref, to, only, ...Object.fromEntries(options) }
+  const move = entry?.beside && to === 'HTTPRoute' ? { keep: !draft.final, samples: draft.samples } : {}
+  return { type: 'entry-point', target: entry?.ref ?? service.ref, to, only, ...move, ...Object.fromEntries(options) }
 }

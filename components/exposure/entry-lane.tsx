@@ -4,7 +4,7 @@ import { Check, CircleAlert, Clock, DoorClosed, FileKey, Pencil, Signpost, Trash
 import { type ReactNode, useState } from 'react'
 import { useWhyOff } from '@/components/changes/control-note'
 import { Badge } from '@/components/ui/badge'
-import { Button } from '@/components/ui/button'
+import { Button, buttonClass } from '@/components/ui/button'
 import type { EntryView } from '@/lib/core/features/exposure/entry-view'
 import type { ServiceView } from '@/lib/core/features/exposure/exposure-view'
 import type { EntryKind } from '@/lib/core/features/exposure/inputs'
@@ -16,6 +16,8 @@ import { Choice } from './choice'
 import type { EntryDraft } from './draft'
 import { type Flow, Lane, Stop } from './path-parts'
 import { TlsLines } from './tls-lines'
+import Link from 'next/link'
+import { useHref } from '@/lib/client/use-query'
 
 const ADMISSIONS = {
   admitted: { flow: 'open', tone: 'neutral', icon: Check, word: 'Admitted' },
@@ -31,7 +33,7 @@ interface Props {
 export function EntryLane({ entry, draft, onDraft }: Props & { entry: EntryView }): ReactNode {
   const { ref, rules, tls, admission, leftBehindBy, generated, choices, now } = entry
   const kind = ref.kind as EntryKind
-  const whyOff = useWhyOff()
+  const [whyOff, href] = [useWhyOff(), useHref()]
   const [certifying, setCertifying] = useState(false)
   const { tone, icon, word, ...admitted } = ADMISSIONS[admission.state]
   const flow: Flow = draft ? (draft.to === 'None' ? 'going' : 'coming') : leftBehindBy ? 'waiting' : admitted.flow
@@ -84,11 +86,32 @@ export function EntryLane({ entry, draft, onDraft }: Props & { entry: EntryView 
             </Button>
           )}
           <AnnotationsButton target={ref} annotations={entry.annotations} disabled={!editable} />
+          {entry.beside && (
+            <Link
+              href={href('/gateway', { namespace: ref.namespace })}
+              prefetch={false}
+              className={buttonClass({ variant: 'quiet', small: true })}
+            >
+              Ready for a Gateway?
+            </Link>
+          )}
         </div>
         {certifying && <CertificateDialog target={ref} onClose={() => setCertifying(false)} />}
         {admission.reason && <p className="text-xs text-bad wrap-anywhere">{admission.reason}</p>}
         {generated.length > 0 && (
           <p className="text-xs text-muted wrap-anywhere">Served by generated Route {listed(generated)}</p>
+        )}
+        {entry.beside && entry.beside.length > 0 && (
+          <div className="flex items-start justify-between gap-3 text-xs">
+            <p>It stays beside {listed(entry.beside)} until DNS points at the Gateway.</p>
+            <Button
+              small
+              disabled={Boolean(whyOff(choices.None))}
+              onClick={() => onDraft({ entry, to: 'HTTPRoute', typed: {}, final: true })}
+            >
+              DNS has moved
+            </Button>
+          </div>
         )}
         {leftBehindBy ? (
           <div className="flex items-start justify-between gap-3 text-xs">

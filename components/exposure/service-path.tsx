@@ -21,6 +21,7 @@ import { DraftFields } from './draft-fields'
 import { EntryLane, VacantLane } from './entry-lane'
 import { Stop, Wire } from './path-parts'
 import { useFieldErrors } from './use-field-errors'
+import { SampleTable } from '@/components/gateway/sample-table'
 
 const MEANINGS: Record<ServiceType, string> = {
   ClusterIP: 'No outside address of its own.',
@@ -149,7 +150,17 @@ export function ServicePath({
           errorAt={errorAt}
         />
       )}
-      <Review intent={draft && toIntent(service, draft)} onClose={() => setDraft(undefined)} {...review} />
+      <Review intent={draft && toIntent(service, draft)} onClose={() => setDraft(undefined)} {...review}>
+        {(shown) =>
+          entryDraft && (
+            <SampleTable
+              review={shown}
+              own={entryDraft.samples ?? []}
+              onChange={(samples) => setDraft({ ...entryDraft, samples })}
+            />
+          )
+        }
+      </Review>
     </div>
   )
 }

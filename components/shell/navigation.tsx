@@ -14,6 +14,7 @@ export const PAGES = [
   { path: '/schedules', title: 'Schedules' },
   { path: '/requests', title: 'Requests' },
   { path: '/deploy', title: 'Deploy' },
+  { path: '/gateway', title: 'Ingress to Gateway' },
 ]
 
 export function Navigation(): ReactNode {
@@ -22,7 +23,7 @@ export function Navigation(): ReactNode {
   const here = usePathname()
     .replace(/^\/(apps|namespaces)\/.*/, '/')
     .replace('/sets', '/changes')
-  const idle = [!team && '/requests', readOnly && '/deploy']
+  const idle = ['/gateway', !team && '/requests', readOnly && '/deploy']
   return (
     <nav aria-label="Pages" className="flex max-lg:order-last max-lg:flex-wrap max-lg:-mx-2 max-lg:w-full lg:ml-4">
       {PAGES.filter(({ path }) => path === here || !idle.includes(path)).map(({ path, title }) => (

@@ -1,4 +1,13 @@
-import { GATEWAY, GATEWAY_CLASS, HTTP_ROUTE, ROUTE } from '@/sandbox/kube/types'
+import {
+  BACKEND_TLS_POLICY,
+  GATEWAY,
+  GATEWAY_CLASS,
+  GRPC_ROUTE,
+  HTTP_ROUTE,
+  REFERENCE_GRANT,
+  ROUTE,
+  TLS_ROUTE,
+} from '@/sandbox/kube/types'
 import { anything, crd, defaulted, each, fields, integer, listOf, oneOf, port, type Schema, text } from './schema'
 
 const LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?'
@@ -103,6 +112,10 @@ export const ROUTING_CRDS = [
     ),
   }),
   crd(HTTP_ROUTE, { plural: 'httproutes', spec: httpRoute }),
+  crd(GRPC_ROUTE, { plural: 'grpcroutes', spec: anything }),
+  crd(TLS_ROUTE, { plural: 'tlsroutes', spec: anything }),
+  crd(REFERENCE_GRANT, { plural: 'referencegrants', spec: anything }),
+  crd(BACKEND_TLS_POLICY, { plural: 'backendtlspolicies', spec: anything }),
   crd(GATEWAY, {
     plural: 'gateways',
     spec: fields({ gatewayClassName: text, listeners: listOf(listener) }, 'gatewayClassName', 'listeners'),

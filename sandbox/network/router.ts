@@ -3,7 +3,17 @@ import { type Api, ignoring } from '@/sandbox/kube/api'
 import { convergeStatus, holds } from '@/sandbox/kube/converge'
 import { keyOf, Mirror } from '@/sandbox/kube/mirror'
 import { workQueue } from '@/sandbox/kube/queue'
-import { GATEWAY, GATEWAY_CLASS, HTTP_ROUTE, ingressType, ROUTE, SECRET, SERVICE } from '@/sandbox/kube/types'
+import {
+  GATEWAY,
+  GATEWAY_CLASS,
+  GRPC_ROUTE,
+  HTTP_ROUTE,
+  ingressType,
+  ROUTE,
+  SECRET,
+  SERVICE,
+  TLS_ROUTE,
+} from '@/sandbox/kube/types'
 import { isFrozen, type World } from '@/sandbox/world'
 import { ROUTER_HOST, ROUTER_IP } from './addresses'
 import { type Gateway, GATEWAY_CONTROLLER, gatewayStatus, type HttpRoute, httpRouteStatus } from './gateways'
@@ -17,7 +27,7 @@ const PLAIN_CLASS = 'nginx'
 const ROUTE_CLASS = 'openshift-default'
 const CONTROLLERS = { [PLAIN_CLASS]: 'sandbox.trimtab.dev/ingress', [ROUTE_CLASS]: 'openshift.io/ingress-to-route' }
 
-/** Admits Routes, Ingresses, Gateways and HTTPRoutes. It carries no traffic. */
+/** Admits Routes, Ingresses, Gateways and their routes. It carries no traffic. */
 export async function startRouter(world: World): Promise<void> {
   const { api, signal, version } = world
   for (const [name, controller] of Object.entries(CONTROLLERS)) {
@@ -32,7 +42,7 @@ export async function startRouter(world: World): Promise<void> {
   const routes = new Mirror<Route>(world, ROUTE)
   const ingresses = new Mirror<Ingress>(world, ingressType(version))
   const gateways = new Mirror<Gateway>(world, GATEWAY)
-  const httpRoutes = new Mirror<HttpRoute>(world, HTTP_ROUTE)
+  const gatewayRoutes = [HTTP_ROUTE, GRPC_ROUTE, TLS_ROUTE].map((type) => new Mirror<HttpRoute>(world, type))
   const lookups: Lookups = {
     services: new Mirror(world, SERVICE),
     certificates: new Mirror(world, SECRET, { fieldSelector: 'type=kubernetes.io/tls' }),
@@ -44,13 +54,13 @@ export async function startRouter(world: World): Promise<void> {
       ...oldestFirst(routes).map((route) => admitRoute(api, route, admitted)),
       ...oldestFirst(ingresses).map((ingress) => serveIngress(api, ingress, routes, lookups)),
       ...oldestFirst(gateways).map((gateway) => convergeStatus(api, gateway, gatewayStatus(gateway))),
-      ...oldestFirst(httpRoutes).map((one) =>
-        convergeStatus(api, one, httpRouteStatus(one, gateways, lookups.services)),
-      ),
+      ...gatewayRoutes
+        .flatMap(oldestFirst)
+        .map((one) => convergeStatus(api, one, httpRouteStatus(one, gateways, lookups.services))),
     ]
     await Promise.all(writes)
   })
-  for (const mirror of [routes, ingresses, gateways, httpRoutes, lookups.services, lookups.certificates]) {
+  for (const mirror of [routes, ingresses, gateways, ...gatewayRoutes, lookups.services, lookups.certificates]) {
     mirror.onChange(() => enqueue('router'))
   }
 }

@@ -1,12 +1,22 @@
 import { gte } from 'semver'
 import type { Manifest } from '@/sandbox/kube/api'
-import { CANARY, cronJobType, DEPLOYMENT, ROLLOUT } from '@/sandbox/kube/types'
+import { CANARY, cronJobType, DEPLOYMENT, GATEWAY, ingressType, ROLLOUT } from '@/sandbox/kube/types'
 import { container } from '@/sandbox/operators/workloads'
 import { named, webApp, webService } from './example-app'
 
 const NAMESPACE = 'media'
 
-/** An Argo Rollout, an app under Flagger, and a CronJob. */
+function rewritingIngress(version: string): Manifest {
+  const backend = { service: { name: 'player', port: { number: 80 } } }
+  const paths = [{ path: '/play(/|$)(.*)', pathType: 'ImplementationSpecific', backend }]
+  return {
+    ...ingressType(version),
+    metadata: { ...named(NAMESPACE, 'player'), annotations: { 'nginx.ingress.kubernetes.io/rewrite-target': '/$2' } },
+    spec: { ingressClassName: 'nginx', rules: [{ host: 'media.example.test', http: { paths } }] },
+  }
+}
+
+/** An Argo Rollout with an Ingress to move to a Gateway, an app under Flagger, and a CronJob. */
 export function media(version: string): Manifest[] {
   const player = webApp(named(NAMESPACE, 'player'), 4, '3.1.0')
   const steps = [{ setWeight: 25 }, { pause: {} }, { setWeight: 50 }, { pause: { duration: '30s' } }]
@@ -16,6 +26,12 @@ export function media(version: string): Manifest[] {
   return [
     { ...player, ...ROLLOUT, spec: { ...(player.spec as object), strategy: { canary: { steps } } } },
     webService(player.metadata),
+    {
+      ...GATEWAY,
+      metadata: named(NAMESPACE, 'edge'),
+      spec: { gatewayClassName: 'sandbox', listeners: [{ name: 'http', protocol: 'HTTP', port: 80 }] },
+    },
+    ...(gte(version, '1.19.0') ? [rewritingIngress(version)] : []),
     webApp(search, 2, '0.9.2'),
     {
       ...CANARY,

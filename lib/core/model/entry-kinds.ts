@@ -1,3 +1,4 @@
+import type { V1LabelSelector } from '@kubernetes/client-node'
 import type { Kind } from './kinds'
 import type { Condition, KubeObject } from './objects'
 
@@ -59,11 +60,14 @@ export interface Listener {
   protocol: string
   port: number
   hostname?: string
-  allowedRoutes?: { namespaces?: { from?: string } }
-  tls?: { certificateRefs?: { name: string; namespace?: string }[] }
+  allowedRoutes?: { namespaces?: { from?: string; selector?: V1LabelSelector }; kinds?: { kind: string }[] }
+  tls?: { mode?: string; certificateRefs?: { name: string; namespace?: string }[] }
 }
 
-export type Gateway = KubeObject<{ listeners?: Listener[] }>
+export type Gateway = KubeObject<
+  { gatewayClassName?: string; listeners?: Listener[] },
+  { addresses?: { value: string }[]; listeners?: { name: string; conditions?: Condition[] }[] }
+>
 
 export interface ParentRef {
   kind?: string

@@ -10,6 +10,7 @@ import * as schedules from './schedules'
 import * as sets from './sets'
 import * as templates from './templates'
 import * as timeline from './timeline'
+import * as gateway from './gateway'
 
 const MODULES = [
   live,
@@ -23,6 +24,7 @@ const MODULES = [
   owners,
   autoscalers,
   advice,
+  gateway,
 ]
 
 /** Every public route, for the OpenAPI document. */

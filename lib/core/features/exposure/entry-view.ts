@@ -12,6 +12,7 @@ import { ENTRY_KINDS, type EntryKind, type EntryOptions, OPTIONS_OF } from './in
 import { isLeftBehind } from './managed-swap'
 import { findManagedEntry, previewManaged } from './plan-entry-point'
 import { addressOf, type Rule, type Tls, type Traffic } from './traffic'
+import { listSuccessors } from '@/lib/core/features/gateway/plan-move'
 
 export interface Admission {
   state: 'admitted' | 'pending' | 'refused'
@@ -48,6 +49,8 @@ export interface EntryView {
   leftBehindBy?: string
   /** The Routes that OpenShift has generated from it. */
   generated: string[]
+  /** For an Ingress that can stay beside its routes: those that a move has made so far. */
+  beside?: string[]
   now: Shown
   /** Each host of an Ingress that has several, which can be edited by itself. */
   hosts: Record<string, Shown>
@@ -173,6 +176,7 @@ export function entryView(facts: Facts, entry: KubeObject, generated: KubeObject
     admission: generated.map(readAdmission).find(({ state }) => state === 'refused') ?? readAdmission(entry),
     leftBehindBy: managed && isLeftBehind(entry, managed) ? nameOf(managed.resource) : undefined,
     generated: generated.map(({ metadata }) => metadata.name),
+    beside: entry.kind === 'Ingress' && !managed ? listSuccessors(facts, entry).map(nameOf) : undefined,
     now: showOptions({ rules, ingressClass }),
     hosts: Object.fromEntries(
       (hosts.length > 1 ? hosts : []).map((host) => [

@@ -15,6 +15,11 @@ import {
 import { planEntryPoint } from './plan-entry-point'
 import { planServiceType, undoServiceType } from './plan-service-type'
 import { undoSwap } from './undo-swap'
+import { restoreGateway } from '@/lib/core/features/gateway/gateway-steps'
+import { MOST_TOGETHER } from '@/lib/core/features/gateway/kinds'
+import type { MoveMemo } from '@/lib/core/features/gateway/plan-move'
+import { sampleSchema } from '@/lib/core/features/gateway/samples'
+import { joinRedirects } from '@/lib/core/model/plan'
 
 const serviceTypeSchema = z
   .strictObject({
@@ -45,6 +50,23 @@ const entryPointSchema = z
     to: oneOf([...ENTRY_KINDS, 'None']),
     ...entryOptionsSchema.shape,
     only: onlySchema.optional(),
+    keep: z.boolean().optional().describe('Leave the old entry point in place.'),
+    samples: z
+      .array(sampleSchema)
+      .max(20)
+      .optional()
+      .describe('From ingress-nginx: more requests for `details.samples`.'),
+    together: z
+      .array(
+        z
+          .string()
+          .trim()
+          .toLowerCase()
+          .regex(/^[-a-z0-9]{1,63}\/[-.a-z0-9]{1,253}$/, 'Name each as NAMESPACE/NAME.'),
+      )
+      .max(MOST_TOGETHER)
+      .optional()
+      .describe('From ingress-nginx: all the Ingresses that move in this set. The first adds the listeners of all.'),
     ...consentFields,
   })
   .superRefine((intent, context) => {
@@ -62,11 +84,20 @@ const entryPointSchema = z
 
 export const entryPoint = {
   schema: entryPointSchema,
-  plan({ target, to, only, ...rest }, facts) {
+  plan({ target, to, only, keep, samples, together, ...rest }, facts) {
     const given = Object.entries(rest).filter(
       ([name, value]) => name in entryOptionsSchema.shape && value !== undefined,
     )
-    return planEntryPoint(facts, target, to, { ...Object.fromEntries(given), ...(only && { only }) })
+    return planEntryPoint(
+      facts,
+      target,
+      to,
+      { ...Object.fromEntries(given), ...(only && { only }) },
+      { keep, samples, together },
+    )
   },
-  undo: (memo, facts) => undoSwap(memo, facts),
+  undo(memo, facts) {
+    const [plan, { gateway }] = [undoSwap(memo, facts), memo as MoveMemo]
+    return gateway ? { ...plan, ...joinRedirects(plan, restoreGateway(facts, gateway)) } : plan
+  },
 } satisfies IntentDefinition<z.infer<typeof entryPointSchema>>

@@ -34,6 +34,11 @@ import { servicePort } from './ports'
 import { soleService } from './services'
 import { planSwap, type Swap } from './swap'
 import type { Rule, Traffic } from './traffic'
+import { annotationLosses } from '@/lib/core/features/gateway/annotation-losses'
+import { toWarning } from '@/lib/core/features/gateway/loss'
+import { readNginx } from '@/lib/core/features/gateway/nginx-class'
+import { listSuccessors, type MoveOptions, planMove } from '@/lib/core/features/gateway/plan-move'
+import { INGRESS, type Ingress } from '@/lib/core/model/entry-kinds'
 
 type To = EntryKind | 'None'
 
@@ -64,12 +69,16 @@ export function findGenerator(facts: Facts, entry: KubeObject): KubeObject | und
 
 /** What took the place of an entry point that is gone, so that a finished change plans to nothing. */
 function findSuccessor(facts: Facts, { namespace, name }: Target, kind: string, to: To): KubeObject | undefined {
-  const made = listEntryPoints(facts, namespace).find(
-    (entry) =>
-      entry.kind === to &&
-      entry.metadata.annotations?.[ANNOTATIONS.madeFrom] === `${kind}/${name}` &&
-      !findGenerator(facts, entry),
-  )
+  const routes =
+    to === 'HTTPRoute' ? listSuccessors(facts, { apiVersion: '', kind, metadata: { namespace, name } }) : []
+  const made =
+    routes[0] ??
+    listEntryPoints(facts, namespace).find(
+      (entry) =>
+        entry.kind === to &&
+        entry.metadata.annotations?.[ANNOTATIONS.madeFrom] === `${kind}/${name}` &&
+        !findGenerator(facts, entry),
+    )
   const resources = appKinds(facts).flatMap((app) => ifReadable(facts.list(app.kind, namespace)) ?? [])
   return (
     made ??
@@ -192,7 +201,28 @@ function swapFor(facts: Facts, named: KubeObject, to: To, options: ScopedOptions
   return to === 'None' ? removeAll(facts, service) : add(facts, service, to, options)
 }
 
-export function planEntryPoint(facts: Facts, target: Target, to: To, options: ScopedOptions): Plan {
+/** Leaves what would be replaced in place. */
+function keeping(swap: Swap): Swap {
+  const made = swap.create?.filter(isEntryPoint) ?? []
+  if (swap.patch || swap.released || made.length === 0)
+    throw new Problem(
+      400,
+      'bad-option',
+      'keep: Only an entry point that is replaced by another kind can be kept, and not one that an operator makes.',
+      { field: 'keep' },
+    )
+  return swap.remove
+    ? { ...swap, remove: [], summary: `Put ${listed(made.map(nameOf))} beside ${nameOf(swap.subject)}.` }
+    : swap
+}
+
+export function planEntryPoint(
+  facts: Facts,
+  target: Target,
+  to: To,
+  options: ScopedOptions,
+  move: MoveOptions = {},
+): Plan {
   const refusal = to !== 'None' && unserved(facts, to)
   if (refusal) throw refusal
   const resource = resolveResource(facts, target)
@@ -205,7 +235,16 @@ export function planEntryPoint(facts: Facts, target: Target, to: To, options: Sc
       warnings: [],
     })
   const named = readTarget(facts, target)
-  return { ...planSwap(facts, swapFor(facts, named, to, options)), subject: named }
+  const nginx = to === 'HTTPRoute' && isKind(named, INGRESS) ? readNginx(facts, named as Ingress) : undefined
+  // A new host, path or port is no translation, and an operator's Ingress is changed through the operator.
+  const isPlain = Object.keys(options).every((option) => option === 'gateway') && !findManagedEntry(facts, named)
+  if (nginx && isPlain) return planMove(facts, nginx, { ...move, gateway: options.gateway })
+  const swap = swapFor(facts, named, to, options)
+  const guards = nginx
+    ? annotationLosses(nginx.ingress, []).filter(({ guard, code }) => guard && code !== 'loses-access-control')
+    : []
+  swap.warnings.push(...guards.map(toWarning))
+  return { ...planSwap(facts, move.keep ? keeping(swap) : swap), subject: named }
 }
 
 /** What an operator's entry point would be if no option were set, so that the form starts from what Apply writes. */

@@ -99,10 +99,11 @@ export function undoSwap(stored: unknown, facts: Facts): Plan {
   if (returning.length === 0 && going.length > 0)
     warnings.push(consent('entry-point-removed', `Clients of ${listed(going.map(nameOf))} are cut off.`))
 
-  const subject = patch?.object ?? going[0] ?? create[0]
+  const others = ours.filter((object) => !isEntryPoint(object) && !isKind(object, SECRET))
+  const subject = patch?.object ?? going[0] ?? others[0] ?? create[0]
   if (!subject) throw new Problem(409, 'nothing-to-undo', 'What this change made is already gone.')
   const summary = `Restore the entry points of ${nameOf(subject)}.`
-  const remove = [...going, ...secrets]
+  const remove = [...going, ...others, ...secrets]
   const swap = {
     summary,
     subject,

@@ -1,7 +1,7 @@
 import type { KubeObject } from '@/lib/core/model/objects'
 import { isRecord, pointer, pointerKeys, valueAt } from '@/lib/core/model/pointer'
 import { compareText } from '@/lib/core/model/words'
-import type { Schema } from './crd-schema'
+import type { Schema } from '@/lib/core/model/crd-schema'
 
 /** A field of an operator's resource that could be a count of pods. */
 export interface CountField {

@@ -1,44 +1,8 @@
-import { type Facts, ifReadable } from '@/lib/core/model/facts'
-import { isKind, type Kind, type Resource } from '@/lib/core/model/kinds'
-import type { KubeObject } from '@/lib/core/model/objects'
-import { dotted, pointer, pointerKeys, valueAt } from '@/lib/core/model/pointer'
+import { readSchema, readVersion, type Schema } from '@/lib/core/model/crd-schema'
+import type { Facts } from '@/lib/core/model/facts'
+import type { Resource } from '@/lib/core/model/kinds'
+import { dotted, pointer, pointerKeys } from '@/lib/core/model/pointer'
 import type { ParsedOwnerFile, Place } from './owner-file'
-
-export interface Schema {
-  type?: string
-  description?: string
-  properties?: Record<string, Schema>
-  additionalProperties?: Schema | boolean
-  items?: Schema
-  'x-kubernetes-preserve-unknown-fields'?: boolean
-  'x-kubernetes-group-version-kind'?: Kind[]
-}
-
-interface Version {
-  name: string
-  schema?: { openAPIV3Schema?: Schema }
-  subresources?: { scale?: { specReplicasPath: string } }
-}
-
-export const CRD: Kind<KubeObject<{ versions: Version[] }>> = {
-  group: 'apiextensions.k8s.io',
-  kind: 'CustomResourceDefinition',
-}
-
-function readVersion(facts: Facts, { plural, group, apiVersion }: Resource): Version | undefined {
-  const crd = ifReadable(facts.get(CRD, '', `${plural}.${group}`))
-  return crd?.spec?.versions.find(({ name }) => `${group}/${name}` === apiVersion)
-}
-
-/** From the OpenAPI document, which anyone may read; before Kubernetes 1.24, from the CRD. */
-export function readSchema(facts: Facts, resource: Resource): Schema | undefined {
-  const index = ifReadable(facts.path<unknown>('/openapi/v3'))
-  const url = valueAt(index, pointer('paths', `apis/${resource.apiVersion}`, 'serverRelativeURL'))
-  const document = typeof url === 'string' ? ifReadable(facts.path<unknown>(url)) : undefined
-  const schemas = Object.values((valueAt(document, '/components/schemas') ?? {}) as Record<string, Schema>)
-  const published = schemas.find((one) => one['x-kubernetes-group-version-kind']?.some((of) => isKind(resource, of)))
-  return published ?? readVersion(facts, resource)?.schema?.openAPIV3Schema
-}
 
 /** The field that `/scale` stands for. Only the CRD tells, and few may read that. */
 export function readScalePath(facts: Facts, resource: Resource): string | undefined {

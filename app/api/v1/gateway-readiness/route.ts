@@ -1,0 +1,4 @@
+import { getGatewayReadiness } from '@/lib/server/api/gateway'
+import { serve } from '@/lib/server/api/operation'
+
+export const GET = serve(getGatewayReadiness)
