@@ -11,7 +11,6 @@ import { type Server, until } from './server'
 import type { Tab } from './tab'
 
 const PROBES = 40
-const VIEWERS = 200
 const CHURN = 200
 
 /** Each probe gives the first pod a restart count that nothing else has. */
@@ -46,7 +45,7 @@ async function withKubectl({ kubectl, filler }: Rig, work: (probe: Probe) => Pro
 
 /** A reader of the page's own stream, with the page's own topics. */
 function viewer({ url, token }: Server): { rows: PodRow[]; seen: Map<number, number>; leave(): void } {
-  const topics = JSON.stringify([podsTopic({}), { type: 'transitions' }])
+  const topics = JSON.stringify([podsTopic({}), { ...podsTopic({}), type: 'pod-usage' }, { type: 'nodes' }])
   const state = { rows: [] as PodRow[], seen: new Map<number, number>(), leave: () => void request.destroy() }
   const parser = createParser({
     onEvent({ data }) {
@@ -66,18 +65,19 @@ function viewer({ url, token }: Server): { rows: PodRow[]; seen: Map<number, num
   return state
 }
 
-async function measureViewers({ filler }: Rig, server: Server, probe: Probe): Promise<void> {
-  const viewers = Array.from({ length: VIEWERS }, () => viewer(server))
+async function measureViewers({ filler }: Rig, server: Server, probe: Probe, crowd: number): Promise<void> {
+  const viewers = Array.from({ length: crowd }, () => viewer(server))
   await until(() => viewers.every(({ rows }) => rows.length > 0))
   const { own, theirs } = await probe(async (count) => {
     await until(() => viewers.every(({ seen }) => seen.has(count)))
     return viewers.map(({ seen }) => seen.get(count)!)
   })
   const [ours, baseline] = [quantile(own, 0.95), quantile(theirs, 0.95)]
-  report(`${VIEWERS} viewers, p95`, `${ours} ms; kubectl ${baseline} ms`, {
-    met: ours <= 2 * baseline,
-    is: 'at most 2×',
-  })
+  report(
+    `${crowd} viewers, p95`,
+    `${ours} ms; kubectl ${baseline} ms`,
+    crowd === 200 ? { met: ours <= 1.5 * baseline, is: 'at most 1.5×' } : undefined,
+  )
 
   const stop = filler.churn(CHURN)
   await sleep(10_000)
@@ -89,7 +89,7 @@ async function measureViewers({ filler }: Rig, server: Server, probe: Probe): Pr
   const right = viewers.filter(({ rows }) => text(rows) === text(fresh.slice(0, rows.length))).length
   const watches = await server.metric('trimtab_watches{kind="Pod"}')
   report('  after 10 s of churn', `${right} right, on ${watches} pod watch`, {
-    met: right === VIEWERS && watches === 1,
+    met: right === crowd && watches === 1,
     is: 'all, on one',
   })
   for (const { leave } of viewers) leave()
@@ -101,7 +101,8 @@ export function measureDelays(rig: Rig, server: Server, tab: Tab): Promise<void>
     for (const rate of [0, CHURN]) {
       const stop = rate ? rig.filler.churn(rate) : async () => 0
       const { own, theirs } = await probe(async (count) => [await tab.shown(new RegExp(`Running${count}`))])
-      const target = { met: median(own) - median(theirs) <= 50, is: 'within 50 ms' }
+      const within = rate ? 25 : 17
+      const target = { met: median(own) - median(theirs) <= within, is: `within ${within} ms` }
       report(
         `Change on screen, ${Math.round(await stop())} a second`,
         `${spread(own)}; kubectl ${spread(theirs)}`,
@@ -111,7 +112,7 @@ export function measureDelays(rig: Rig, server: Server, tab: Tab): Promise<void>
     // The browser would only take the processor from the viewers' one process.
     const url = tab.page.url()
     await tab.page.goto('about:blank')
-    await measureViewers(rig, server, probe)
+    for (const crowd of [200, 1000]) await measureViewers(rig, server, probe, crowd)
     await tab.page.goto(url)
   })
 }

@@ -4,10 +4,13 @@ import { createInterface } from 'node:readline'
 import { promisify } from 'node:util'
 import { SANDBOX_VERSIONS } from '@/lib/core/features/sandbox/dials'
 import { cached } from '@/lib/engine/programs/locate'
+import { timed } from './figures'
 
 export interface Kubectl {
   /** Runs `kubectl get pods -A` and then the rest of a shell line; resolves to the milliseconds that it took. */
   time(rest?: string): Promise<number>
+  /** Times any other command. */
+  run(...words: string[]): Promise<number>
   watch(onLine: (line: string) => void): () => void
 }
 
@@ -20,6 +23,7 @@ export async function kubectlFor(kubeconfig: string, cacheDir: string): Promise<
       await promisify(execFile)('bash', ['-o', 'pipefail', '-c', `"$@" ${rest} >/dev/null`, 'bash', ...command])
       return performance.now() - began
     },
+    run: (...words) => timed(() => promisify(execFile)(command[0]!, [...command.slice(1, 5), ...words])),
     watch(onLine) {
       const child = spawn(command[0]!, [...command.slice(1), '-w'], { stdio: ['ignore', 'pipe', 'inherit'] })
       createInterface(child.stdout).on('line', onLine)

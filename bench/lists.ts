@@ -1,8 +1,11 @@
 import { podAt } from './fill'
-import { median, megabytes, repeat, report, reportSooner, spread } from './figures'
+import { median, quantile, megabytes, repeat, report, reportSooner, spread, timed } from './figures'
 import { firstRows, type Rig } from './rig'
 import { type Server, startServer, until } from './server'
 import { Tab } from './tab'
+import { stream } from '@/lib/engine/readers/kube/request'
+import { contextCaller } from '@/lib/engine/readers/kube/context-caller'
+import { openClusters } from '@/lib/engine/readers/kube/clusters'
 
 /** Past this size, one cold list takes about a minute, and kubectl's --sort-by holds every pod in memory. */
 const LARGE = 50_000
@@ -13,6 +16,41 @@ async function measureCold(rig: Rig, runs: number): Promise<number[]> {
     const server = await startServer(rig.kubeconfig)
     return (await firstRows({ ...rig, runs: 1 }, server, '/pods').finally(() => server.stop()))[0]!
   })
+}
+
+/** The pages that Trimtab asks for, read to their end and not parsed. */
+async function download(kubeconfig: string): Promise<void> {
+  const caller = contextCaller(openClusters([kubeconfig]))
+  let next: string | undefined
+  do {
+    const body = await stream(caller, { path: '/api/v1/pods', query: { limit: 1000, continue: next } })
+    let head = ''
+    for await (const chunk of body) if (head.length < 2000) head += chunk.subarray(0, 2000)
+    next = /"continue":"([^"]+)"/.exec(head)?.[1]
+  } while (next)
+}
+
+/** Frames while the map is scrolled, and pods change beneath it. */
+async function measureMap({ browser, filler }: Rig, server: Server): Promise<void> {
+  const tab = await Tab.open(browser, server, '/pods?view=map&by=app')
+  await tab.page.waitForSelector('[role=application][aria-busy=false]')
+  const stop = filler.churn(50)
+  const frames: number[] = await tab.page.evaluate(`(async () => {
+    const [map, times] = [document.querySelector('[role=application]'), []]
+    for (let last = await new Promise(requestAnimationFrame); times.length < 200; ) {
+      map.scrollTop = (times.length * 40) % map.scrollHeight
+      const now = await new Promise(requestAnimationFrame)
+      times.push(now - last)
+      last = now
+    }
+    return times
+  })()`)
+  await stop()
+  report(
+    'A frame of the map, scrolling',
+    `${median(frames).toFixed(1)} ms (p95 ${quantile(frames, 0.95).toFixed(1)}, n=200)`,
+  )
+  await tab.close()
 }
 
 async function measureFilters({ filler, kubectl, runs }: Rig, tab: Tab, listed: number[]): Promise<void> {
@@ -65,10 +103,18 @@ export async function measureLists(
   const began = performance.now()
   const tab = await Tab.open(browser, server, '/pods')
   await tab.counts(pods)
-  report('All pods counted, cold server', spread([performance.now() - began]))
+  const counted = performance.now() - began
+  const downloaded = await timed(() => download(rig.kubeconfig))
+  const [sooner, slower] = [median(listed) / counted, counted / downloaded]
+  report('Only downloading the list', spread([downloaded]))
+  report(
+    'All pods counted, cold server',
+    `${spread([counted])}, ${sooner.toFixed(1)}× sooner, ${slower.toFixed(2)}× the download`,
+    pods > LARGE ? { met: sooner >= 4 || slower <= 1.2, is: '4×, or 1.2× the download' } : undefined,
+  )
 
   const warm = await firstRows(rig, server, '/pods')
-  reportSooner('First row, warm server', warm, listed, pods === 10_000 ? 5 : undefined)
+  reportSooner('First row, warm server', warm, listed, pods === 10_000 ? 30 : undefined)
   warmAt.set(pods, median(warm))
   const growth = median(warm) / (warmAt.get(10_000) ?? NaN)
   if (pods > LARGE && warmAt.has(10_000))
@@ -76,7 +122,7 @@ export async function measureLists(
   await measureFilters(rig, tab, listed)
 
   const [script, tabHeap, held] = [await tab.scriptBytes(), await tab.heap(), (await server.heap()) - idle]
-  report('Script for /pods', `${Math.round(script / 1000)} kB`, { met: script < 250_000, is: 'under 250 kB' })
+  report('Script for /pods', `${Math.round(script / 1000)} kB`, { met: script < 200_000, is: 'under 200 kB' })
   report('Tab’s heap', megabytes(tabHeap), { met: tabHeap < 30e6, is: 'under 30 MB' })
   const each = { met: held / pods <= 2000, is: 'at most 2 kB' }
   report(
@@ -84,6 +130,7 @@ export async function measureLists(
     `${megabytes(held)}, ${Math.round(held / pods)} B a pod`,
     pods >= 10_000 ? each : undefined,
   )
+  await measureMap(rig, server)
   await more(server, tab)
   await tab.close()
 

@@ -3,7 +3,6 @@ import { startTrimtab } from '@/e2e/support/trimtab'
 import { median, quantile, report } from './figures'
 
 const EDITS = 100
-const FRAME_MS = 1000 / 60
 
 /** Times an edit of an autoscaler, from the input event until a day of load is simulated, drawn and laid out again. */
 export async function measurePreview(browser: Browser): Promise<void> {
@@ -33,7 +32,7 @@ export async function measurePreview(browser: Browser): Promise<void> {
       return taken
     }, EDITS)
     const figure = `${median(times).toFixed(1)} ms (p95 ${quantile(times, 0.95).toFixed(1)}, n=${EDITS})`
-    report('Autoscaler preview, a day of load', figure, { met: median(times) <= FRAME_MS, is: 'one frame' })
+    report('Autoscaler preview, a day of load', figure, { met: quantile(times, 0.95) <= 17, is: 'p95 of 17 ms' })
   } finally {
     await page.close()
     await trimtab.stop()

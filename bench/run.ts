@@ -17,13 +17,19 @@ import { measureLists } from './lists'
 import { measurePages } from './pages'
 import { measurePreview } from './preview'
 import { measureSchedules } from './schedules'
+import { measureClusters } from './clusters'
+import { measureReview } from './review'
 
 const options = new Command('npm run bench --')
   .description('Measures Trimtab in a real browser beside kubectl. docs/performance.md has the method.')
   .option('--pods <sizes>', 'cluster sizes, rising; add 150000 for the largest', '1000,10000')
   .option('--runs <count>', 'runs of each measure', '5')
   .option('--soak <minutes>', 'also watch the tab’s heap under churn, at 10,000 pods', '0')
-  .option('--only <measures>', 'the measures to take', 'preview,lists,delays,faults,pages,history,advice,schedules')
+  .option(
+    '--only <measures>',
+    'the measures to take',
+    'preview,review,lists,delays,faults,clusters,pages,history,advice,schedules',
+  )
   .parse()
   .opts<Record<'pods' | 'runs' | 'soak' | 'only', string>>()
 
@@ -52,6 +58,7 @@ try {
   }
   console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, Chromium ${browser.version()}`)
   if (wants('preview')) await measurePreview(browser)
+  if (wants('review')) await measureReview(rig)
   await filler.prepare()
   for (const pods of sizes) {
     await filler.fillPods(pods)
@@ -65,6 +72,7 @@ try {
       }))
     // These fill the wait for the watches to close.
     if (pods === sizes[0] && wants('faults')) await measureFaults(rig)
+    if (usual && wants('clusters')) await measureClusters(rig)
     if (usual && wants('pages')) await measurePages(rig)
     if (afterLeaving) await afterLeaving()
   }

@@ -48,7 +48,7 @@ async function start(app: App): Promise<void> {
   process.env.TRIMTAB_TOKEN = given.token ?? randomBytes(24).toString('base64url')
   // This fixes the settings and the kubeconfig's paths, before serving changes the working folder.
   const caller = contextCaller(clusters())
-  config()
+  for (const { context } of config().clusters) if (given.team) clusters().connection(context)
   if (given.team) openStore('sign-ins')
   await server.serve(app)
   await announce(server.origin)

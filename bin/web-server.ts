@@ -38,7 +38,7 @@ export async function listen(host: string, wantedPort: number): Promise<WebServe
   let handle: RequestListener = (_, response) =>
     response.writeHead(503, { 'retry-after': '2' }).end('Trimtab is starting.\n')
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
-    const direct = request.method === 'GET' ? directRoutes.gets.get(pathOf(request)) : undefined
+    const direct = directRoutes.requests.get(`${request.method} ${pathOf(request)}`)
     ;(direct ?? handle)(request, response)
   })
   // Next closes any upgrade that it hears of but its own, so it listens to this in place of the server.

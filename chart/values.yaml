@@ -46,6 +46,12 @@ config: {}
 # A Secret with the tokens that it names. Its key ops is the file secrets/ops, so write tokenFile: secrets/ops.
 configSecret: ''
 
+# A Secret whose key config is a kubeconfig for other clusters. List those to serve under config.clusters;
+# the one that Trimtab runs in is in-cluster.
+kubeconfigSecret: ''
+# On such another cluster: install only Trimtab's account, with its rights and a token.
+accountOnly: false
+
 # The room in /tmp, which holds the fetched repositories.
 scratchSize: 1Gi
 

@@ -210,6 +210,7 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
     },
   ],
   'GET /api/v1/schedules': [READERS, shows('schedule', '/api/v1/schedules')],
+  'GET /api/v1/clusters': [SIGNED_IN, answers('/api/v1/clusters')],
   'GET /api/v1/gateway-readiness': [READERS, answers('/api/v1/gateway-readiness?namespace=shop')],
   'GET /api/v1/schedules/[id]': [
     READERS,
@@ -253,10 +254,10 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
     async (as) => (await as.call('/deploy?namespace=shop')).text.includes('\\"may\\":\\"deploy\\"'),
   ],
 
-  'action reviewAction': [
+  'POST /api/review': [
     READERS,
     async (as, { target }) =>
-      (await as.act('reviewAction', { intent: { type: 'scale', target, replicas: 2 } })).text.includes('from 1 to 2'),
+      (await as.call('/api/review', { intent: { type: 'scale', target, replicas: 2 } })).text.includes('from 1 to 2'),
   ],
   'action applyAction': [EDITORS, scales((as, app) => as.act('applyAction', { intent: scale(app) }, {}))],
   'action requestAction': [READERS, requests((as, intent, reason) => as.act('requestAction', intent, reason))],
@@ -303,6 +304,7 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   ],
   'topic namespaces': [READERS, async (as) => (await as.topic({ type: 'namespaces' })).includes('"shop"')],
 
+  'view profile': [READERS, views('profile')],
   'view scaling': [READERS, views('scaling')],
   'view autoscaling': [READERS, views('autoscaling')],
   'view exposure': [READERS, views('exposure')],

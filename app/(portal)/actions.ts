@@ -8,30 +8,17 @@ import type { Change } from '@/lib/core/model/change'
 import { consentFields } from '@/lib/core/model/intent'
 import type { Kind } from '@/lib/core/model/kinds'
 import { parseInput, type Result } from '@/lib/core/model/problem'
-import type { Consent, Review } from '@/lib/core/model/review'
+import type { Consent } from '@/lib/core/model/review'
 import { type Target, targetSchema } from '@/lib/core/model/target'
 import { fieldSchema } from '@/lib/core/owners/declared/teaching'
 import { type IntentInput, intentSchema } from '@/lib/core/registry'
-import type { Subject } from '@/lib/engine/engine'
 import { runAction } from '@/lib/server/api/action'
 import { engine } from '@/lib/server/engine'
 import { forgetOwnerFile, saveOwnerFile } from '@/lib/server/teach'
 import { turnDial } from '@/lib/server/turn-dial'
-
-function toSubject(proposal: z.output<typeof proposalSchema>): Subject {
-  return 'intent' in proposal ? { intent: parseInput(intentSchema, proposal.intent) } : proposal
-}
+import { toSubject } from '@/lib/server/api/page-review'
 
 // The layout binds `user` to each action: whom the tab shows as signed in.
-
-export async function reviewAction(user: string, cluster: string, proposal: Proposal): Promise<Result<Review>> {
-  return runAction(
-    { user, cluster },
-    proposalSchema,
-    proposal,
-    async (caller, given) => (await engine().review(caller, toSubject(given))).review,
-  )
-}
 
 export async function applyAction(
   user: string,

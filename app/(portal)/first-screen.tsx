@@ -5,10 +5,11 @@ import { ProblemState } from '@/components/ui/states'
 import { Preloaded } from '@/lib/client/use-topic'
 import { parseFavourites } from '@/lib/core/features/apps/app-order'
 import type { Topic } from '@/lib/core/live/topics'
-import { isProblem, type Result, toProblemData } from '@/lib/core/model/problem'
+import { isProblem, Problem, type Result, toProblemData } from '@/lib/core/model/problem'
 import { limitRate } from '@/lib/server/api/limits'
 import { pageCaller } from '@/lib/server/auth/page-caller'
 import { preload } from '@/lib/server/streams/page-stream'
+import { ALL } from '@/lib/core/live/wire'
 
 export type Query = Record<string, string | undefined>
 
@@ -31,16 +32,22 @@ interface Props {
   topics: Topic[]
   /** Topics that depend on the answer to the first of `topics`. */
   then?: (first: unknown) => Topic[]
+  /** The page can show all clusters at once. */
+  takesAll?: boolean
   children: ReactNode
 }
 
-async function read({ query, topics, then }: Props): Promise<Record<string, Result<unknown>>> {
-  const caller = await pageCaller(query.cluster || undefined)
+async function read({ query, topics, then, takesAll }: Props): Promise<Record<string, Result<unknown>>> {
+  const all = query.cluster === ALL
+  const caller = await pageCaller((!all && query.cluster) || undefined)
+  if (all && !takesAll)
+    throw new Problem(400, 'one-cluster', 'This page shows one cluster at a time. Choose one above.')
+  const page = all ? ALL : caller.cluster
   limitRate(caller)
-  const [first, ...rest] = topics.map((topic) => preload(caller, topic))
+  const [first, ...rest] = topics.map((topic) => preload(caller, page, topic))
   const dependent = first?.then((results) => {
     const value = Object.values(results)[0]?.value
-    return value && then ? preload(caller, ...then(value)) : {}
+    return value && then ? preload(caller, page, ...then(value)) : {}
   })
   return Object.assign({}, ...(await Promise.all([first, dependent, ...rest])))
 }

@@ -3,14 +3,13 @@ import type { ReactNode } from 'react'
 import { Shell } from '@/components/shell/shell'
 import { type PortalFacts, PortalProvider } from '@/lib/client/portal'
 import { settings } from '@/lib/engine/runtime/settings'
-import { clusterNames } from '@/lib/server/auth/caller'
+import { clusterNames, listProduction } from '@/lib/server/clusters'
 import { pageCaller } from '@/lib/server/auth/page-caller'
 import {
   applyAction,
   closeRequestAction,
   forgetOwnerAction,
   requestAction,
-  reviewAction,
   saveOwnerAction,
   turnDialAction,
 } from './actions'
@@ -23,7 +22,6 @@ async function portalFacts(): Promise<PortalFacts> {
   const jar = await cookies()
   const { team, sandbox, readOnly } = settings()
   const actions = {
-    review: reviewAction.bind(null, user),
     apply: applyAction.bind(null, user),
     request: requestAction.bind(null, user),
     closeRequest: closeRequestAction.bind(null, user),
@@ -34,6 +32,7 @@ async function portalFacts(): Promise<PortalFacts> {
   return {
     user,
     clusters: clusterNames(),
+    production: listProduction(),
     team,
     sandbox,
     readOnly,

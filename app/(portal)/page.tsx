@@ -16,6 +16,7 @@ export default async function Page(props: PageProps): Promise<ReactNode> {
   const apps = appsTopic(query, favourites)
   return (
     <FirstScreen
+      takesAll
       query={query}
       topics={[apps, failingTopic(apps.namespace, favourites), ...waitingTopics(apps.namespace)]}
     >

@@ -14,6 +14,9 @@
 {{- if .Values.config }}
 {{- $_ := set $env "CONFIG" "/etc/trimtab/config.yaml" }}
 {{- end }}
+{{- if .Values.kubeconfigSecret }}
+{{- $env = merge $env (dict "KUBECONFIG" "/etc/trimtab/clusters/config" "CONTEXT" "in-cluster") }}
+{{- end }}
 {{- if .Values.owners }}
 {{- $_ := set $env "OWNERS" "/etc/trimtab/owners" }}
 {{- end }}
@@ -116,6 +119,9 @@ spec:
             {{- if .Values.config }}
             - { name: config, mountPath: /etc/trimtab/config.yaml, subPath: config.yaml, readOnly: true }
             {{- end }}
+            {{- if .Values.kubeconfigSecret }}
+            - { name: clusters, mountPath: /etc/trimtab/clusters, readOnly: true }
+            {{- end }}
             {{- if .Values.configSecret }}
             - { name: config-secret, mountPath: /etc/trimtab/secrets, readOnly: true }
             {{- end }}
@@ -135,6 +141,11 @@ spec:
         - name: config
           configMap:
             name: {{ $name }}-config
+        {{- end }}
+        {{- with .Values.kubeconfigSecret }}
+        - name: clusters
+          secret:
+            secretName: {{ . | quote }}
         {{- end }}
         {{- with .Values.configSecret }}
         - name: config-secret

@@ -16,6 +16,7 @@ import { capitalised, listed } from '@/lib/core/model/words'
 import { AppTable } from './app-table'
 import type { BulkVerb } from './bulk-dialog'
 import { useSelection } from './use-selection'
+import { ALL } from '@/lib/core/live/wire'
 
 const BulkDialog = dynamic(() => import('./bulk-dialog').then((module) => module.BulkDialog))
 
@@ -29,7 +30,7 @@ const VERBS = [
 
 /** The apps of a topic, with their filters, and the way to change several at once. */
 export function AppList({ topic }: { topic: TopicOf<'apps'> }): ReactNode {
-  const { readOnly } = usePortal()
+  const { readOnly, cluster } = usePortal()
   const [from, setFrom] = useState<number>()
   const [verb, setVerb] = useState<BulkVerb>()
   const live = useTopic({ ...topic, from })
@@ -66,7 +67,7 @@ export function AppList({ topic }: { topic: TopicOf<'apps'> }): ReactNode {
       <AppTable
         live={live}
         onFrom={(wanted) => setFrom(total > WINDOW ? wanted : undefined)}
-        selection={readOnly ? undefined : selection}
+        selection={readOnly || cluster === ALL ? undefined : selection}
         filtered={Boolean(topic.text || topic.health)}
         className="min-h-64 flex-[1_1_0]"
       />

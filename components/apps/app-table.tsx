@@ -10,10 +10,11 @@ import type { AppRow } from '@/lib/core/features/apps/app-rows'
 import type { TopicValues } from '@/lib/core/live/topics'
 import { APP_COLUMNS, APP_GRID } from './app-columns'
 import { MOST_CHOSEN, type Selection } from './use-selection'
+import { clusterOf } from '@/lib/core/live/wire'
 
 const keyOf = ({ uid }: AppRow): string => uid
 const signatureOf = ({ health }: AppRow): string => health
-const groupOf = ({ namespace }: AppRow): string => namespace
+const groupOf = (app: AppRow): string => `${clusterOf(app)} ${app.namespace}`
 
 function Tick(props: ComponentProps<'input'>): ReactNode {
   return (

@@ -17,6 +17,7 @@ import { useTopic } from '@/lib/client/use-topic'
 import { type AppTabId, findAppTab, listAppTabs } from '@/lib/core/live/app-tabs'
 import { appChangesTopic } from '@/lib/core/live/page-topics'
 import type { ObjectRef } from '@/lib/core/model/objects'
+import { CompareSection } from '@/components/promotion/compare-section'
 
 const YamlSection = dynamic(() => import('@/components/yaml/yaml-section').then((module) => module.YamlSection), {
   ssr: false,
@@ -45,6 +46,7 @@ const PANELS: Record<Exclude<AppTabId, 'overview'>, (app: ObjectRef) => ReactNod
   autoscaling: (app) => <AutoscalingSection target={app} />,
   release: (app) => <ReleaseSection target={app} />,
   settings: (app) => <SettingsSection target={app} />,
+  compare: (app) => <CompareSection app={app} />,
   yaml: (app) => <YamlSection app={app} />,
   events: (app) => <EventsSection app={app} />,
   history: (app) => <HistorySection app={app} />,

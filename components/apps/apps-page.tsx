@@ -12,11 +12,14 @@ import { useHref, useQuery } from '@/lib/client/use-query'
 import { appsTopic } from '@/lib/core/live/page-topics'
 import { AppList } from './app-list'
 import { useFavourites } from './use-favourites'
+import { ALL } from '@/lib/core/live/wire'
+import { usePortal } from '@/lib/client/portal'
 
 export function AppsPage({ children }: { children?: ReactNode }): ReactNode {
   const topic = appsTopic(useQuery(), useFavourites().favourites)
   const href = useHref()
-  const quota = topic.namespace && (
+  const { cluster } = usePortal()
+  const quota = topic.namespace && cluster !== ALL && (
     <Link href={href(`/namespaces/${encodeURIComponent(topic.namespace)}`)} prefetch={false} className={buttonClass()}>
       Quota and map
     </Link>

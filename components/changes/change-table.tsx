@@ -7,25 +7,30 @@ import { Notice } from '@/components/ui/notice'
 import { EmptyState } from '@/components/ui/states'
 import type { Column } from '@/components/ui/table-row'
 import { Age } from '@/components/ui/time'
-import { setQuery } from '@/lib/client/use-query'
+import { setQuery, usePanelQuery } from '@/lib/client/use-query'
 import { useTopic } from '@/lib/client/use-topic'
 import type { TopicOf } from '@/lib/core/live/topics'
 import type { Change } from '@/lib/core/model/change'
 import { StateBadge } from './state-badge'
 
+function Summary({ id, summary, message }: Pick<Change, 'id' | 'summary' | 'message'>): ReactNode {
+  const placed = usePanelQuery()
+  return (
+    <button
+      type="button"
+      onClick={() => setQuery(placed({ change: id }), { push: true })}
+      className="block h-9 w-full truncate text-left -outline-offset-2"
+    >
+      {summary} {message && <span className="text-muted">{message}</span>}
+    </button>
+  )
+}
+
 const COLUMNS: Column<Change>[] = [
   { title: 'State', className: 'flex', cell: ({ state }) => <StateBadge state={state} /> },
   {
     title: 'Change',
-    cell: ({ id, summary, message }) => (
-      <button
-        type="button"
-        onClick={() => setQuery({ change: id }, { push: true })}
-        className="block h-9 w-full truncate text-left -outline-offset-2"
-      >
-        {summary} {message && <span className="text-muted">{message}</span>}
-      </button>
-    ),
+    cell: ({ id, summary, message }) => <Summary {...{ id, summary, message }} />,
   },
   { title: 'Namespace', className: 'text-muted @max-3xl:hidden', cell: ({ namespace }) => namespace },
   {

@@ -13,11 +13,13 @@ import { changesTopic } from '@/lib/core/live/page-topics'
 import { CHANGE_STATES } from '@/lib/core/model/progress'
 import { capitalised } from '@/lib/core/model/words'
 import { ChangeTable } from './change-table'
+import { ALL } from '@/lib/core/live/wire'
+import { usePortal } from '@/lib/client/portal'
 
 export function ChangesPage(): ReactNode {
   const topic = changesTopic(useQuery())
   const href = useHref()
-  const download = (
+  const download = usePortal().cluster !== ALL && (
     <a download href={href('/api/v1/changes/export', { q: topic.text, state: topic.state })} className={buttonClass()}>
       <Download aria-hidden className="size-3.5" /> Export CSV
     </a>

@@ -17,6 +17,8 @@ import type { Result } from '@/lib/core/model/problem'
 import type { Review } from '@/lib/core/model/review'
 import { consentKey, ReviewBody } from './review-body'
 import { type Timing, TimingChoice } from './timing-choice'
+import { ClusterTag } from '@/components/shell/cluster-tag'
+import { usePortal } from '@/lib/client/portal'
 
 export interface ReviewFormProps {
   proposal: Proposal
@@ -39,6 +41,7 @@ export function ReviewForm({
   onReview,
   children,
 }: ReviewFormProps): ReactNode {
+  const { cluster, production } = usePortal()
   const [timing, setTiming] = useState<Timing>()
   const [way, setWay] = useState<Way>({})
   const [reason, setReason] = useState<string>()
@@ -80,6 +83,13 @@ export function ReviewForm({
       onKeyDown={(event) => event.key === 'Escape' && onCancel()}
       className="flex flex-col gap-3"
     >
+      {production.includes(cluster) ? (
+        <p className="w-fit rounded bg-bad-soft px-2 py-0.5 text-xs font-medium text-bad wrap-anywhere">
+          Production: {cluster}
+        </p>
+      ) : (
+        <ClusterTag className="-mb-2" />
+      )}
       {!error && (
         <p role="status" className="flex items-center gap-2 text-[15px] font-medium wrap-anywhere">
           {review?.summary ?? 'Asking the cluster for a dry run…'}

@@ -11,6 +11,7 @@ import { useTopic } from '@/lib/client/use-topic'
 import { appPath } from '@/lib/core/features/apps/app-path'
 import { favouriteKey } from '@/lib/core/features/apps/app-order'
 import { failingTopic } from '@/lib/core/live/page-topics'
+import { inClusterOf } from '@/lib/core/live/wire'
 
 export function AlertsButton(): ReactNode {
   const on = Boolean(usePreference('alerts'))
@@ -54,7 +55,7 @@ export function Alerts(): null {
       if (before.uids.includes(app.uid) || !favourites.includes(favouriteKey(app))) continue
       // The tag makes one notification of those from several tabs.
       const shown = new Notification(`${app.namespace}/${app.name} is failing`, { body: app.note, tag: app.uid })
-      shown.onclick = () => (focus(), router.push(href(appPath(app))))
+      shown.onclick = () => (focus(), router.push(href(appPath(app), inClusterOf(app))))
     }
   }, [favourites, href, outdated, router, value])
   return null

@@ -13,6 +13,7 @@ import { appPath } from '@/lib/core/features/apps/app-path'
 import type { AppRow } from '@/lib/core/features/apps/app-rows'
 import { isJustBefore } from '@/lib/core/features/diagnosis/suspect'
 import { changeBeforeTopic } from '@/lib/core/live/page-topics'
+import { RowCluster } from '@/components/shell/cluster-tag'
 
 /** Its cause, since when, and the change before it. */
 export function FailingApp({ app, onTakeBack }: { app: AppRow; onTakeBack(intent: TakeBack): void }): ReactNode {
@@ -26,6 +27,7 @@ export function FailingApp({ app, onTakeBack }: { app: AppRow; onTakeBack(intent
       <CircleAlert role="img" aria-label="Failing" className="mt-[5px] size-3.5 shrink-0 text-bad" />
       <div className="flex min-w-0 flex-1 flex-col gap-0.5 wrap-anywhere">
         <p className="leading-6">
+          <RowCluster />
           <Link href={href(appPath(app))} prefetch={false} className="font-medium hover:underline">
             {app.namespace}/{app.name}
           </Link>{' '}

@@ -11,7 +11,7 @@ import type { TakeBack } from '@/components/timeline/revert-dialog'
 import { Badge } from '@/components/ui/badge'
 import { Card } from '@/components/ui/section'
 import { Age } from '@/components/ui/time'
-import { usePortal } from '@/lib/client/portal'
+import { InCluster, usePortal } from '@/lib/client/portal'
 import { useHref } from '@/lib/client/use-query'
 import { useTopic } from '@/lib/client/use-topic'
 import type { ChangeRequest } from '@/lib/core/features/requests/request'
@@ -19,6 +19,8 @@ import { failingTopic, waitingTopics } from '@/lib/core/live/page-topics'
 import type { Change } from '@/lib/core/model/change'
 import { counted } from '@/lib/core/model/words'
 import { FailingApp } from './failing-app'
+import { RowCluster } from '@/components/shell/cluster-tag'
+import { clusterOf } from '@/lib/core/live/wire'
 
 const RevertDialog = dynamic(() => import('@/components/timeline/revert-dialog').then((module) => module.RevertDialog))
 
@@ -29,6 +31,7 @@ const TITLE = 'min-h-6 leading-6 font-medium wrap-anywhere hover:underline'
 function Byline({ namespace, user, createdAt }: Pick<Change, 'namespace' | 'user' | 'createdAt'>): ReactNode {
   return (
     <span className="text-muted wrap-anywhere">
+      <RowCluster />
       {namespace} · {user} · <Age at={createdAt} ago />
     </span>
   )
@@ -83,7 +86,7 @@ export function NeedsYou(): ReactNode {
   const requests = useTopic(topics[1]).value
   const inTransit = useTopic(topics[2]).value
   // Kept here, since the app's row goes once the cure has worked.
-  const [undoing, setUndoing] = useState<TakeBack>()
+  const [undoing, setUndoing] = useState<{ intent: TakeBack; cluster?: string }>()
   const unshown = (window?: { total: number; rows: unknown[] }): number =>
     window ? window.total - window.rows.length : 0
   return (
@@ -92,7 +95,9 @@ export function NeedsYou(): ReactNode {
         <Card className="shrink-0 sm:max-h-[50vh] sm:overflow-y-auto">
           <ul aria-label="Needs you" className="divide-y">
             {failing?.rows.slice(0, MOST_FAILING).map((app) => (
-              <FailingApp key={app.uid} app={app} onTakeBack={setUndoing} />
+              <InCluster key={`${clusterOf(app)} ${app.uid}`} name={clusterOf(app)}>
+                <FailingApp app={app} onTakeBack={(intent) => setUndoing({ intent, cluster: clusterOf(app) })} />
+              </InCluster>
             ))}
             <More
               count={(failing?.total ?? 0) - MOST_FAILING}
@@ -100,22 +105,32 @@ export function NeedsYou(): ReactNode {
               href={href('/', { health: 'failing' })}
             />
             {stuck?.rows.map((change) => (
-              <WaitingChange key={change.id} change={change} />
+              <InCluster key={change.id} name={change.cluster}>
+                <WaitingChange change={change} />
+              </InCluster>
             ))}
             {requests?.rows.map((request) => (
-              <WaitingRequest key={request.id} request={request} />
+              <InCluster key={request.id} name={request.cluster}>
+                <WaitingRequest request={request} />
+              </InCluster>
             ))}
             <More count={unshown(requests)} noun="request" href={href('/requests')} />
             {inTransit?.rows
               .toSorted((a, b) => Number(!a.holds) - Number(!b.holds))
               .map((change) => (
-                <WaitingChange key={change.id} change={change} />
+                <InCluster key={change.id} name={change.cluster}>
+                  <WaitingChange change={change} />
+                </InCluster>
               ))}
             <More count={unshown(stuck) + unshown(inTransit)} noun="waiting change" href={href('/changes')} />
           </ul>
         </Card>
       )}
-      {undoing && <RevertDialog revert={undoing} onClose={() => setUndoing(undefined)} />}
+      {undoing && (
+        <InCluster name={undoing.cluster}>
+          <RevertDialog revert={undoing.intent} onClose={() => setUndoing(undefined)} />
+        </InCluster>
+      )}
     </>
   )
 }

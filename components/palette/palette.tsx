@@ -12,6 +12,8 @@ import { useTopic } from '@/lib/client/use-topic'
 import { appPath } from '@/lib/core/features/apps/app-path'
 import { matchesText } from '@/lib/core/model/words'
 import { closestFirst, type Offer, offersFor, parseCommand } from './typed-command'
+import { InCluster, usePortal } from '@/lib/client/portal'
+import { ALL, clusterOf, inClusterOf } from '@/lib/core/live/wire'
 
 const EACH = 6
 const ICONS = { Host: Globe, Service: Network, ConfigMap: FileText }
@@ -25,12 +27,16 @@ interface Choice {
   choose(): void
 }
 
+function placeOf(row: { namespace: string }): string {
+  return [clusterOf(row), row.namespace].filter(Boolean).join(' / ')
+}
+
 /** Finds any app, pod, Service, host, ConfigMap, namespace or page, and starts the review of a typed command. */
 export function Palette({ onClose }: { onClose(): void }): ReactNode {
   const [typed, setTyped] = useState('')
   const [offer, setOffer] = useState<Offer>()
   const router = useRouter()
-  const href = useHref()
+  const [href, { cluster }] = [useHref(), usePortal()]
   const command = parseCommand(typed)
   const text = command?.text ?? typed.trim().toLowerCase()
   const hasText = matchesText(text)
@@ -46,36 +52,41 @@ export function Palette({ onClose }: { onClose(): void }): ReactNode {
   const namespaces = useTopic({ type: 'namespaces' }).value?.names.filter((name) => text && hasText(name)) ?? []
   const search = useTopic(text && !command ? { type: 'search', text } : undefined)
   const found = search.value?.found.filter(({ name, namespace }) => !search.outdated || hasText(name, namespace)) ?? []
-  if (offer?.intent) return <ReviewDialog title={offer.label} intent={offer.intent} onClose={onClose} />
+  if (offer?.intent)
+    return (
+      <InCluster name={clusterOf(offer.app)}>
+        <ReviewDialog title={offer.label} intent={offer.intent} onClose={onClose} />
+      </InCluster>
+    )
 
   const go = (url: string) => () => {
     onClose()
     router.push(url)
   }
-  const openPod = (pod: string) => () => {
+  const openPod = (pod: string, on?: string) => () => {
     onClose()
-    setQuery({ pod }, { push: true })
+    setQuery({ pod, on }, { push: true })
   }
   const choices: Choice[] = command
     ? offersFor(command, apps)
         .slice(0, 2 * EACH)
         .map((each) => ({
-          id: each.app.uid,
+          id: placeOf(each.app) + each.app.uid,
           icon: Zap,
           label: each.label,
-          hint: `${each.app.kind} in ${each.app.namespace}`,
-          choose: each.intent ? () => setOffer(each) : go(href(appPath(each.app))),
+          hint: `${each.app.kind} in ${placeOf(each.app)}`,
+          choose: each.intent ? () => setOffer(each) : go(href(appPath(each.app), inClusterOf(each.app))),
         }))
     : [
         ...closestFirst(apps, text)
           .slice(0, EACH)
           .map((app) => ({
-            id: app.uid,
+            id: placeOf(app) + app.uid,
             icon: Boxes,
             label: app.name,
-            hint: `${app.kind} in ${app.namespace}`,
+            hint: `${app.kind} in ${placeOf(app)}`,
             health: app.health,
-            choose: go(href(appPath(app))),
+            choose: go(href(appPath(app), inClusterOf(app))),
           })),
         ...closestFirst(
           namespaces.map((name) => ({ name })),
@@ -87,26 +98,26 @@ export function Palette({ onClose }: { onClose(): void }): ReactNode {
             icon: Folder,
             label: name,
             hint: 'Namespace',
-            choose: go(href(`/namespaces/${name}`, { namespace: name })),
+            choose: go(href(cluster === ALL ? '/' : `/namespaces/${name}`, { namespace: name })),
           })),
-        ...found.map(({ kind, namespace, name, app }) => ({
-          id: `${kind} ${namespace}/${name}`,
+        ...found.map(({ kind, name, app, ...place }) => ({
+          id: `${kind} ${placeOf(place)}/${name}`,
           icon: ICONS[kind],
           label: name,
-          hint: app ? `${kind} of ${app.name} in ${namespace}` : `${kind} in ${namespace}, of no app`,
+          hint: app ? `${kind} of ${app.name} in ${placeOf(place)}` : `${kind} in ${placeOf(place)}, of no app`,
           choose: go(
             app
-              ? `${href(appPath(app))}#${kind === 'ConfigMap' ? 'release' : 'exposure'}`
-              : href(`/namespaces/${namespace}`, { namespace, view: 'map' }),
+              ? `${href(appPath(app), inClusterOf(place))}#${kind === 'ConfigMap' ? 'release' : 'exposure'}`
+              : href(`/namespaces/${place.namespace}`, { ...place, view: 'map' }),
           ),
         })),
         ...pods.map((pod) => ({
-          id: pod.uid,
+          id: placeOf(pod) + pod.uid,
           icon: Box,
           label: pod.name,
-          hint: `Pod in ${pod.namespace}`,
+          hint: `Pod in ${placeOf(pod)}`,
           health: pod.health,
-          choose: openPod(`${pod.namespace}/${pod.name}`),
+          choose: openPod(`${pod.namespace}/${pod.name}`, clusterOf(pod)),
         })),
         ...[...PAGES, { path: '/sets', title: 'Sets' }]
           .filter(({ title }) => hasText(title))

@@ -8,7 +8,6 @@ import { Button } from '@/components/ui/button'
 import { HealthStrip } from '@/components/ui/health-strip'
 import { Notice } from '@/components/ui/notice'
 import { SearchBox } from '@/components/ui/search-box'
-import { usePortal } from '@/lib/client/portal'
 import { setQuery, useHref, useQuery } from '@/lib/client/use-query'
 import { useTopic } from '@/lib/client/use-topic'
 import { useTrouble } from '@/lib/client/use-trouble'
@@ -16,6 +15,8 @@ import { HEALTHS } from '@/lib/core/features/pods/pod-health'
 import type { NodeRow } from '@/lib/core/features/pods/node-row'
 import { podMapTopic, type PodPlace, podsTopic } from '@/lib/core/live/page-topics'
 import { PodTable } from './pod-table'
+import { ALL } from '@/lib/core/live/wire'
+import { usePortal } from '@/lib/client/portal'
 
 const ColumnDialog = dynamic(() => import('./column-dialog').then((module) => module.ColumnDialog))
 const PodMap = dynamic(() => import('./pod-map').then((module) => module.PodMap), { ssr: false })
@@ -47,11 +48,12 @@ export function LivePods({ place }: { place?: PodPlace }): ReactNode {
   const query = useQuery()
   const [from, setFrom] = useState<number>()
   const [choosing, setChoosing] = useState(false)
-  const [asMap, withLog] = [!place && query.view === 'map', Boolean(query.watch)]
+  const isOne = usePortal().cluster !== ALL
+  const [asMap, withLog] = [isOne && !place && query.view === 'map', isOne && Boolean(query.watch)]
   const topic = { ...podsTopic(query, place), from }
   const list = useTopic(asMap ? undefined : topic)
   const map = useTopic(asMap ? podMapTopic(query) : undefined)
-  const nodes = useTopic({ type: 'nodes' }).value?.rows
+  const nodes = useTopic(isOne ? { type: 'nodes' } : undefined).value?.rows
   const { value, error } = asMap ? map : list
   useTrouble(value?.counts.failing)
   const { namespace, workloads, text, selector } = topic
@@ -71,7 +73,7 @@ export function LivePods({ place }: { place?: PodPlace }): ReactNode {
           <HealthStrip healths={HEALTHS} counts={value?.counts} />
         </div>
         <div className="flex gap-1">
-          {!place && (
+          {isOne && !place && (
             <Button
               icon={LayoutGrid}
               aria-pressed={asMap}
@@ -81,13 +83,15 @@ export function LivePods({ place }: { place?: PodPlace }): ReactNode {
               Map
             </Button>
           )}
-          <Button
-            icon={ScrollText}
-            aria-label="Watch log"
-            aria-pressed={withLog}
-            onClick={() => setQuery({ watch: withLog ? undefined : 'on' })}
-            className={TOGGLE}
-          />
+          {isOne && (
+            <Button
+              icon={ScrollText}
+              aria-label="Watch log"
+              aria-pressed={withLog}
+              onClick={() => setQuery({ watch: withLog ? undefined : 'on' })}
+              className={TOGGLE}
+            />
+          )}
           {!asMap && (
             <Button icon={Columns3} aria-label="Columns" onClick={() => setChoosing(true)} className="max-sm:hidden" />
           )}

@@ -8,12 +8,13 @@ import { usePreference } from '@/components/shell/use-preference'
 import { Button } from '@/components/ui/button'
 import { LiveTable } from '@/components/ui/live-table'
 import { EmptyState } from '@/components/ui/states'
-import { usePortal } from '@/lib/client/portal'
+import { InCluster, usePortal } from '@/lib/client/portal'
 import { type Live, useTopic } from '@/lib/client/use-topic'
 import type { NodeRow } from '@/lib/core/features/pods/node-row'
 import type { PodRow } from '@/lib/core/features/pods/pod-row'
 import type { TopicOf, TopicValues } from '@/lib/core/live/topics'
 import { POD_COLUMNS, type PodColumn, Readings, USAGE_GAPS } from './pod-columns'
+import { ALL, clusterOf } from '@/lib/core/live/wire'
 
 const ReviewDialog = dynamic(() => import('@/components/changes/review-dialog').then((module) => module.ReviewDialog))
 
@@ -32,7 +33,7 @@ interface Props {
 }
 
 export function PodTable({ topic, live, nodes, onFrom, className }: Props): ReactNode {
-  const { readOnly } = usePortal()
+  const { readOnly, cluster } = usePortal()
   const [doomed, setDoomed] = useState<PodRow>()
   const hidden = usePreference('columns')
   const columns = useMemo((): PodColumn[] => {
@@ -65,7 +66,7 @@ export function PodTable({ topic, live, nodes, onFrom, className }: Props): Reac
     '--tracks': widths
       .map((width, index) => (columns[index]!.sort === 'name' ? `minmax(${width}rem,1fr)` : `${width}rem`))
       .join(' '),
-    '--least': `${widths.reduce((sum, width) => sum + width + GAP, GAP)}rem`,
+    '--least': `${widths.reduce((sum, width) => sum + width + GAP, cluster === ALL ? 8 : GAP)}rem`,
   }
   const empty =
     topic.text || topic.selector || topic.health ? (
@@ -86,11 +87,13 @@ export function PodTable({ topic, live, nodes, onFrom, className }: Props): Reac
         <p className="text-xs text-muted">{USAGE_GAPS[gap]}</p>
       )}
       {doomed && (
-        <ReviewDialog
-          title="Delete a pod"
-          intent={{ type: 'delete-pod', target: { kind: 'Pod', namespace: doomed.namespace, name: doomed.name } }}
-          onClose={() => setDoomed(undefined)}
-        />
+        <InCluster name={clusterOf(doomed)}>
+          <ReviewDialog
+            title="Delete a pod"
+            intent={{ type: 'delete-pod', target: { kind: 'Pod', namespace: doomed.namespace, name: doomed.name } }}
+            onClose={() => setDoomed(undefined)}
+          />
+        </InCluster>
       )}
     </Readings>
   )

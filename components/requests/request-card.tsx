@@ -11,11 +11,12 @@ import { Age } from '@/components/ui/time'
 import type { Tone } from '@/components/ui/tone'
 import { delivered, usePortal } from '@/lib/client/portal'
 import { useNow } from '@/lib/client/use-now'
-import { setQuery, useHref } from '@/lib/client/use-query'
+import { setQuery, useHref, usePanelQuery } from '@/lib/client/use-query'
 import { appPath } from '@/lib/core/features/apps/app-path'
 import type { ChangeRequest } from '@/lib/core/features/requests/request'
 import { formatDuration } from '@/lib/core/model/duration'
 import { capitalised } from '@/lib/core/model/words'
+import { RowCluster } from '@/components/shell/cluster-tag'
 
 const TONES: Partial<Record<ChangeRequest['state'], Tone>> = {
   pending: 'accent',
@@ -45,7 +46,7 @@ export function RequestCard({ request, onReview }: { request: ChangeRequest; onR
   const { id, state, summary, reason, requestedBy, createdAt, app, intent, change, mayDecide, mayWithdraw } = request
   const { outcome } = request
   const { cluster, actions } = usePortal()
-  const href = useHref()
+  const [href, placed] = [useHref(), usePanelQuery()]
   const [note, setNote] = useState<string>()
   const [error, setError] = useState<string>()
   const rejecting = mayDecide && note !== undefined
@@ -67,6 +68,7 @@ export function RequestCard({ request, onReview }: { request: ChangeRequest; onR
           </p>
           <blockquote className="border-l-2 pl-2.5 whitespace-pre-wrap">{reason}</blockquote>
           <p className="text-xs text-muted">
+            <RowCluster />
             {requestedBy}, <Age at={createdAt} ago /> ·{' '}
             {intent.type === 'deploy' && !change ? (
               app.namespace
@@ -89,7 +91,7 @@ export function RequestCard({ request, onReview }: { request: ChangeRequest; onR
           )}
           {mayWithdraw && <Button onClick={() => close('withdrawn')}>Withdraw</Button>}
           {change && (
-            <Button small onClick={() => setQuery({ change }, { push: true })}>
+            <Button small onClick={() => setQuery(placed({ change }), { push: true })}>
               See the change
             </Button>
           )}

@@ -11,6 +11,8 @@ import { useTopic } from '@/lib/client/use-topic'
 import type { ChangeRequest } from '@/lib/core/features/requests/request'
 import { requestsTopic } from '@/lib/core/live/page-topics'
 import { RequestCard } from './request-card'
+import { ClusterGaps } from '@/components/shell/cluster-gaps'
+import { InCluster } from '@/lib/client/portal'
 
 const ApprovalDialog = dynamic(() => import('./approval-dialog').then((module) => module.ApprovalDialog))
 
@@ -29,6 +31,7 @@ export function RequestsPage(): ReactNode {
     <div className="flex flex-col gap-3 pb-10">
       <PageTitle>Requests</PageTitle>
       <SearchBox label="Filter requests" placeholder="Filter by app, person or reason" className="sm:max-w-72" />
+      <ClusterGaps gaps={value?.gaps} />
       {faults.slice(0, 3).map((fault) => (
         <Notice key={fault} tone="warn">
           {fault}
@@ -51,7 +54,9 @@ export function RequestsPage(): ReactNode {
               {rows
                 .filter((request) => groupOf(request) === group)
                 .map((request) => (
-                  <RequestCard key={request.id} request={request} onReview={() => setReviewing(request)} />
+                  <InCluster key={request.id} name={request.cluster}>
+                    <RequestCard request={request} onReview={() => setReviewing(request)} />
+                  </InCluster>
                 ))}
             </ul>
           </Card>
@@ -62,7 +67,11 @@ export function RequestsPage(): ReactNode {
           These are {rows.length} of {total}. Filter to find the others.
         </p>
       )}
-      {reviewing && <ApprovalDialog request={reviewing} onClose={() => setReviewing(undefined)} />}
+      {reviewing && (
+        <InCluster name={reviewing.cluster}>
+          <ApprovalDialog request={reviewing} onClose={() => setReviewing(undefined)} />
+        </InCluster>
+      )}
     </div>
   )
 }

@@ -29,10 +29,9 @@ function useLiveness(): { word: keyof typeof LOOKS; connection?: Connection } {
 }
 
 export function LiveBadge(): ReactNode {
-  const { cluster } = usePortal()
   const { word, connection } = useLiveness()
   // A page without topics still says whether Trimtab is there.
-  useEffect(() => liveStore(cluster).start(), [cluster])
+  useEffect(() => liveStore().start(), [])
   return (
     <p
       role="status"

@@ -3,11 +3,12 @@
 import dynamic from 'next/dynamic'
 import type { ReactNode } from 'react'
 import { SandboxBanner } from '@/components/sandbox/sandbox-banner'
-import { usePortal } from '@/lib/client/portal'
+import { InCluster, usePortal } from '@/lib/client/portal'
 import { useQuery } from '@/lib/client/use-query'
 import { StaleNotice } from './live-status'
 import { TopBar } from './top-bar'
 import { usePreference } from './use-preference'
+import { ALL } from '@/lib/core/live/wire'
 
 const ChangeDialog = dynamic(() => import('@/components/changes/change-dialog').then((module) => module.ChangeDialog), {
   ssr: false,
@@ -23,9 +24,9 @@ const TerminalPanel = dynamic(
 const Alerts = dynamic(() => import('@/components/home/alerts').then((module) => module.Alerts), { ssr: false })
 
 export function Shell({ children }: { children: ReactNode }): ReactNode {
-  const { sandbox } = usePortal()
+  const { sandbox, cluster } = usePortal()
   const alerts = usePreference('alerts')
-  const { change, pod, logs, terminal } = useQuery()
+  const { change, pod, logs, terminal, on } = useQuery()
   return (
     <div className="flex min-h-dvh flex-col">
       <a
@@ -40,10 +41,12 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         {children}
         <StaleNotice />
       </main>
-      {logs ? <LogPanel key={logs} path={logs} /> : pod && <PodPanel key={pod} path={pod} />}
-      {terminal && <TerminalPanel key={terminal} path={terminal} />}
+      <InCluster name={cluster === ALL ? on : undefined}>
+        {logs ? <LogPanel key={logs} path={logs} /> : pod && <PodPanel key={pod} path={pod} />}
+        {terminal && <TerminalPanel key={terminal} path={terminal} />}
+        {change && <ChangeDialog id={change} />}
+      </InCluster>
       {alerts && <Alerts />}
-      {change && <ChangeDialog id={change} />}
     </div>
   )
 }

@@ -10,19 +10,20 @@ import { Button } from '@/components/ui/button'
 import { usePortal } from '@/lib/client/portal'
 import { announceSignOut } from '@/lib/client/tab-user'
 import { useHref } from '@/lib/client/use-query'
-import { clusterColour, ClusterPicker } from './cluster-picker'
+import { ClusterPicker } from './cluster-picker'
 import { LiveBadge } from './live-status'
 import { NamespacePicker } from './namespace-picker'
 import { Navigation } from './navigation'
 import { toggleTheme } from './preferences'
+import { useClusterColour } from './cluster-tag'
 
 export function TopBar(): ReactNode {
-  const { cluster, user, team, readOnly } = usePortal()
+  const { cluster, production, user, team, readOnly } = usePortal()
   const href = useHref()
   return (
     <header
       className="z-20 border-t-[3px] border-b bg-surface sm:sticky sm:top-0"
-      style={{ borderTopColor: clusterColour(cluster) }}
+      style={{ borderTopColor: useClusterColour() }}
     >
       <div className="mx-auto flex max-w-[90rem] flex-wrap items-center gap-x-1 px-3 sm:px-6">
         <div className="flex h-12 min-w-0 items-center gap-1 max-lg:flex-1 max-lg:basis-0">
@@ -39,6 +40,11 @@ export function TopBar(): ReactNode {
         <Navigation />
         <div className="ml-auto flex h-12 items-center gap-1">
           <Shortcuts />
+          {production.includes(cluster) && (
+            <Badge tone="bad" className="max-sm:sr-only">
+              Production
+            </Badge>
+          )}
           {readOnly && <Badge icon={Eye}>Read-only</Badge>}
           <LiveBadge />
           <Button variant="quiet" icon={SunMoon} aria-label="Switch between light and dark" onClick={toggleTheme} />

@@ -28,7 +28,7 @@ export class LiveStore {
   private timer?: ReturnType<typeof setTimeout>
   private failures = 0
 
-  constructor(private readonly cluster: string) {
+  constructor() {
     addEventListener('online', () => this.reopen())
   }
 
@@ -77,7 +77,9 @@ export class LiveStore {
   }
 
   private async read(keys: string[], abort: AbortController): Promise<void> {
-    const query = new URLSearchParams({ cluster: this.cluster, topics: `[${keys.join()}]` })
+    // Each topic names its cluster. Only those of the page's own decide whether the page is live.
+    const cluster = new URLSearchParams(location.search).get('cluster') ?? ''
+    const query = new URLSearchParams({ cluster, topics: `[${keys.join()}]` })
     const heard = new Map<number, unknown>()
     const began = Date.now()
     this.later(SILENCE_MS, true)
@@ -119,10 +121,8 @@ export class LiveStore {
   }
 }
 
-let current: { cluster: string; store: LiveStore } | undefined
+let store: LiveStore | undefined
 
-/** A tab shows one cluster: switching loads the page anew. */
-export function liveStore(cluster: string): LiveStore {
-  if (current?.cluster !== cluster) current = { cluster, store: new LiveStore(cluster) }
-  return current.store
+export function liveStore(): LiveStore {
+  return (store ??= new LiveStore())
 }

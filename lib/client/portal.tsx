@@ -8,14 +8,13 @@ import type { Proposal } from '@/lib/core/live/proposal'
 import type { Change } from '@/lib/core/model/change'
 import type { Kind } from '@/lib/core/model/kinds'
 import type { Result } from '@/lib/core/model/problem'
-import type { Consent, Review } from '@/lib/core/model/review'
+import type { Consent } from '@/lib/core/model/review'
 import type { Target } from '@/lib/core/model/target'
 import type { IntentInput } from '@/lib/core/registry'
 import { claimTab } from './tab-user'
 
 /** The server actions. They live in app/, which hands them down, because imports point the other way. */
 export interface Actions {
-  review(cluster: string, proposal: Proposal): Promise<Result<Review>>
   apply(cluster: string, proposal: Proposal, consent: Consent): Promise<Result<Change>>
   request(cluster: string, intent: IntentInput, reason: string): Promise<Result<ChangeRequest>>
   closeRequest(
@@ -33,6 +32,7 @@ export interface PortalFacts {
   user: string
   /** The default comes first. */
   clusters: string[]
+  production: string[]
   team: boolean
   sandbox: boolean
   readOnly: boolean
@@ -44,7 +44,9 @@ export interface PortalFacts {
 }
 
 export interface Portal extends PortalFacts {
+  /** The page's, which may be `*`, unless `InCluster` names another. */
   cluster: string
+  pageCluster: string
   namespace?: string
 }
 
@@ -54,10 +56,17 @@ export function PortalProvider({ facts, children }: { facts: PortalFacts; childr
   const query = useSearchParams()
   const cluster = query.get('cluster') || facts.clusters[0]!
   const namespace = query.get('namespace') || undefined
-  const portal = useMemo(() => ({ ...facts, cluster, namespace }), [facts, cluster, namespace])
+  const portal = useMemo(() => ({ ...facts, cluster, pageCluster: cluster, namespace }), [facts, cluster, namespace])
   const { team, user } = facts
   // Before any stream opens.
   useLayoutEffect(() => (team ? claimTab(user) : undefined), [team, user])
+  return <PortalContext value={portal}>{children}</PortalContext>
+}
+
+/** All beneath it reads from and writes to that cluster. */
+export function InCluster({ name, children }: { name: string | undefined; children: ReactNode }): ReactNode {
+  const outer = usePortal()
+  const portal = useMemo(() => (name && name !== outer.cluster ? { ...outer, cluster: name } : outer), [name, outer])
   return <PortalContext value={portal}>{children}</PortalContext>
 }
 

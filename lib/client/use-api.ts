@@ -2,11 +2,13 @@ import { useEffect, useState } from 'react'
 import type { ProblemData, Result } from '@/lib/core/model/problem'
 import { delivered, usePortal } from './portal'
 import { heedRefusal, tabHeaders } from './tab-user'
+import type { Proposal } from '@/lib/core/live/proposal'
+import type { Review } from '@/lib/core/model/review'
 
 type Method = 'GET' | 'POST' | 'PUT' | 'DELETE'
 
 async function send<Reply>(cluster: string, method: Method, path: string, body?: unknown): Promise<Result<Reply>> {
-  const url = new URL(`/api/v1${path}`, location.origin)
+  const url = new URL(path, location.origin)
   url.searchParams.set('cluster', cluster)
   const response = await fetch(url, { method, headers: tabHeaders(), body: JSON.stringify(body) })
   const reply = await response.json()
@@ -18,7 +20,12 @@ async function send<Reply>(cluster: string, method: Method, path: string, body?:
 
 /** Calls a public route, below /api/v1, as the tab's user. */
 export function callApi<Reply>(cluster: string, method: Method, path: string, body?: unknown): Promise<Result<Reply>> {
-  return delivered(send(cluster, method, path, body))
+  return delivered(send(cluster, method, `/api/v1${path}`, body))
+}
+
+export async function askReview(cluster: string, proposal: Proposal): Promise<Result<Review>> {
+  const { value, error } = await delivered(send<Result<Review>>(cluster, 'POST', '/api/review', proposal))
+  return error ? { error } : value
 }
 
 export interface Api {

@@ -1,5 +1,6 @@
 import { useSearchParams } from 'next/navigation'
 import { usePortal } from './portal'
+import { ALL } from '@/lib/core/live/wire'
 
 type Changes = Record<string, string | undefined>
 
@@ -21,9 +22,20 @@ export function useQuery(): Changes {
   return Object.fromEntries(useSearchParams())
 }
 
+/** What opens a panel, such as `{pod}`. Over a page of all clusters it names its own. */
+export function usePanelQuery(): (opens: Changes) => Changes {
+  const { cluster, pageCluster } = usePortal()
+  return (opens) => (pageCluster === ALL ? { ...opens, on: cluster } : opens)
+}
+
+/** The pages that can show all clusters at once. */
+export const FLEET_PAGES = ['/', '/pods', '/changes', '/requests']
+
 /** Makes links that stay in this cluster and namespace. */
 export function useHref(): (path: string, query?: Changes) => string {
   const { cluster, clusters, namespace } = usePortal()
-  const place = { cluster: clusters.length > 1 ? cluster : undefined, namespace }
-  return (path, query) => path + withChanges(new URLSearchParams(), { ...place, ...query })
+  return (path, query) => {
+    const isNamed = cluster === ALL ? FLEET_PAGES.includes(path) : clusters.length > 1
+    return path + withChanges(new URLSearchParams(), { cluster: isNamed ? cluster : undefined, namespace, ...query })
+  }
 }

@@ -1,11 +1,12 @@
-import { useEffect, useEffectEvent, useState } from 'react'
+import { useEffect, useEffectEvent, useRef, useState } from 'react'
 import type { Proposal } from '@/lib/core/live/proposal'
 import type { Change } from '@/lib/core/model/change'
 import type { ProblemData, Result } from '@/lib/core/model/problem'
 import type { Review } from '@/lib/core/model/review'
 import { delivered, usePortal } from './portal'
+import { askReview } from './use-api'
 
-/** A dragged slider passes many values; only the one it rests on is worth a dry run. */
+/** Half-typed text is not worth a dry run. A count is asked for at once, unless one is on its way. */
 const SETTLE_MS = 120
 
 export interface ReviewState {
@@ -30,22 +31,30 @@ export function useReview(proposal: Proposal, onResult?: (result: Result<Review>
   const [answer, setAnswer] = useState<{ text: string; round: number; result: Result<Review> }>()
   const [refused, setRefused] = useState<{ text: string; error: ProblemData }>()
   const [applying, setApplying] = useState(false)
-  const ask = useEffectEvent(() => delivered(actions.review(cluster, JSON.parse(text))))
+  const isCount = 'intent' in proposal && proposal.intent.type === 'scale'
+  const asking = useRef<Promise<unknown>>(undefined)
+  const ask = useEffectEvent(() => askReview(cluster, JSON.parse(text)))
   const report = useEffectEvent((result: Result<Review>) => onResult?.(result))
 
   useEffect(() => {
     let wanted = true
-    const timer = setTimeout(async () => {
-      const result = await ask()
+    async function load(): Promise<void> {
+      await asking.current
+      if (!wanted) return
+      const reply = ask()
+      // A dragged slider has one dry run under way, and the next is of wherever it has got to.
+      if (isCount) asking.current = reply
+      const result = await reply
       if (!wanted) return
       setAnswer({ text, round, result })
       report(result)
-    }, SETTLE_MS)
+    }
+    const timer = isCount ? void load() : setTimeout(load, SETTLE_MS)
     return () => {
       wanted = false
       clearTimeout(timer)
     }
-  }, [text, round])
+  }, [isCount, text, round])
 
   const again = (): void => setRound((before) => before + 1)
   const busy = answer?.text !== text || answer.round !== round

@@ -30,22 +30,15 @@ const nothing = (): undefined => undefined
 
 /** A topic's value, kept live. Pass undefined to subscribe to nothing. */
 export function useTopic<T extends Topic>(topic: T | undefined): Live<ValueOf<T>> {
-  const { cluster } = usePortal()
-  const key = topic && topicKey(topic)
-  const preloaded = use(PreloadedContext)[key ?? '']
-  const subscribe = useCallback(
-    (listener: () => void) => (key ? liveStore(cluster).subscribe(key, listener) : nothing),
-    [cluster, key],
-  )
-  const streamed = useSyncExternalStore(
-    subscribe,
-    () => (key ? liveStore(cluster).results.get(key) : undefined),
-    nothing,
-  )
+  const { cluster, pageCluster } = usePortal()
+  const key = topic && topicKey({ ...topic, cluster })
+  const preloaded = use(PreloadedContext)[topic && cluster === pageCluster ? topicKey(topic) : '']
+  const subscribe = useCallback((listener: () => void) => (key ? liveStore().subscribe(key, listener) : nothing), [key])
+  const streamed = useSyncExternalStore(subscribe, () => (key ? liveStore().results.get(key) : undefined), nothing)
 
   // Rows stay on screen while their successors load, so that typing in a filter or scrolling never blanks the page.
-  // Never those of another namespace, though: in an outage they would stay there under the wrong name.
-  const place = topic && placeOf(topic)
+  // Never those of another place, though: in an outage they would stay there under the wrong name.
+  const place = topic && `${cluster} ${placeOf(topic)}`
   const [last, setLast] = useState({ key, place, result: preloaded })
   if (streamed && streamed !== last.result) setLast({ key, place, result: streamed })
   if (!key) return {}
@@ -59,7 +52,6 @@ export function useView<Name extends ViewName>(name: Name, target: Target | unde
 }
 
 export function useConnection(): Connection | undefined {
-  const { cluster } = usePortal()
-  const subscribe = useCallback((listener: () => void) => liveStore(cluster).watchConnection(listener), [cluster])
-  return useSyncExternalStore(subscribe, () => liveStore(cluster).connection, nothing)
+  const subscribe = useCallback((listener: () => void) => liveStore().watchConnection(listener), [])
+  return useSyncExternalStore(subscribe, () => liveStore().connection, nothing)
 }

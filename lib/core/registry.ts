@@ -63,6 +63,7 @@ import { noobaa } from '@/lib/core/owners/noobaa/noobaa'
 import { noobaaTemplate } from '@/lib/core/owners/noobaa/template'
 import { argoRollouts, flagger } from '@/lib/core/owners/progressive-delivery'
 import { terraform } from '@/lib/core/owners/terraform'
+import { profileView } from '@/lib/core/features/promotion/profile'
 
 /** In the order they are asked. */
 export const OWNERS: readonly Owner[] = [
@@ -206,6 +207,7 @@ export const VIEWS = {
   objects: objectsView,
   yaml: yamlView,
   schema: schemaView,
+  profile: profileView,
 } satisfies Record<string, (facts: Facts, target: Target) => unknown>
 
 export type ViewName = keyof typeof VIEWS

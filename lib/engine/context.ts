@@ -11,6 +11,7 @@ import type { Clock } from '@/lib/engine/runtime/loop'
 import { Records } from '@/lib/engine/store/records'
 import type { Sources, Writers } from '@/lib/engine/writers/writer'
 import type { Person } from './people'
+import type { Caller } from './caller'
 
 /** Encrypts what a record must keep but not show. */
 export interface Sealer {
@@ -34,12 +35,23 @@ export interface EngineContext {
   sealer: Sealer
   clock: Clock
   readOnly: boolean
+  needsApproval(cluster: string): boolean
 }
 
 export const READ_ONLY = 'Trimtab was started with --read-only, so it changes nothing.'
 
 export function checkWritable({ readOnly }: Pick<EngineContext, 'readOnly'>): void {
   if (readOnly) throw new Problem(403, 'read-only', READ_ONLY)
+}
+
+export function explainApproval({ cluster }: Caller): string {
+  return `Every change to cluster "${cluster}" needs a second person's approval.`
+}
+
+/** For what would change a guarded cluster with no request. `next` says what to do instead. */
+export function checkUnguarded(context: EngineContext, caller: Caller, next: string): void {
+  if (context.needsApproval(caller.cluster))
+    throw new Problem(403, 'needs-approval', `${explainApproval(caller)} ${next}`)
 }
 
 type WithIntent = Pick<ChangeRecord, 'intent' | 'sealedIntent'>

@@ -41,7 +41,7 @@ import { helmWriter } from '@/lib/engine/writers/helm/helm-writer'
 import type { Sources, Writer } from '@/lib/engine/writers/writer'
 import { Advisor, type PrometheusSettings } from './advisor'
 import type { Caller } from './caller'
-import type { EngineContext, Sealer } from './context'
+import { type EngineContext, explainApproval, type Sealer } from './context'
 import { notePerson, personSchema } from './people'
 import { SavedSets } from './saved-sets'
 import { grantTopic } from './topics'
@@ -68,6 +68,8 @@ export interface EngineParts {
   notify?(news: News): void
   /** Keeps watching each cluster in use. Without it, the timeline has only Trimtab's own changes. */
   recordsTimeline?: boolean
+  /** Whether every change to a cluster must be requested, and approved by someone else. */
+  needsApproval?(cluster: string): boolean
   clock?: Clock
   readOnly?: boolean
 }
@@ -108,7 +110,7 @@ const BUILT_IN: Knowledge = { owners: OWNERS, templates: () => ({ templates: TEM
 
 /** The only way in, for the server and for tests. It starts at once on whatever its stores hold. */
 export function createEngine(parts: EngineParts): Engine {
-  const { sealer, known = () => BUILT_IN, clock = systemClock, readOnly = false } = parts
+  const { sealer, known = () => BUILT_IN, clock = systemClock, readOnly = false, needsApproval = () => false } = parts
   const store = (collection: Collection): Store => parts.stores?.[collection] ?? parts.openStore(collection)
   const tell = (news?: News): void => news && parts.notify?.(news)
   const changes = new Records(
@@ -144,7 +146,17 @@ export function createEngine(parts: EngineParts): Engine {
       : (what, record, version, home) =>
           what === 'start' ? startDue(context, record, version, home) : revertDue(context, record, home),
   })
-  const context: EngineContext = { ...records, reconciler, writers, sources, known, sealer, clock, readOnly }
+  const context: EngineContext = {
+    ...records,
+    reconciler,
+    writers,
+    sources,
+    known,
+    sealer,
+    clock,
+    readOnly,
+    needsApproval,
+  }
   const scheduler = new Scheduler(context, (cluster) => reconciler.watcherOf(cluster) ?? parts.connect?.(cluster))
   const schedules = new Schedules(context, scheduler)
   const timelines = new Timelines(
@@ -178,10 +190,12 @@ export function createEngine(parts: EngineParts): Engine {
       void timelines.serve(caller, placeOf(topic))
       return grantTopic(context, schedules, caller, topic)
     },
-    review(caller, subject) {
+    async review(caller, subject) {
       if ('finish' in subject) return reviewFinish(context, caller, subject.finish)
       if ('approve' in subject) return reviewRequest(context, caller, subject.approve)
-      return reviewIntent(context, caller, subject.intent)
+      const reviewed = await reviewIntent(context, caller, subject.intent)
+      if (needsApproval(caller.cluster)) reviewed.review.denied ??= explainApproval(caller)
+      return reviewed
     },
     apply: async (caller, subject, consent = {}) => publicChange(await apply(caller, subject, consent)),
     getChange: async (caller, id) => (await openChange(context, caller, id)).record,

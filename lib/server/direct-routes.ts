@@ -4,12 +4,15 @@ import { singleton } from '@/lib/engine/runtime/singleton'
 
 /** What is served past Next: it takes no WebSockets, and its streams cost several times what the socket does. */
 interface DirectRoutes {
-  gets: Map<string, (incoming: IncomingMessage, outgoing: ServerResponse) => void>
+  requests: Map<string, (incoming: IncomingMessage, outgoing: ServerResponse) => void>
   upgrades: Map<string, (incoming: IncomingMessage, socket: Duplex, head: Buffer) => void>
 }
 
-/** By path. The app fills these in as it starts, and the command's server, which is built apart, reads them. */
-export const directRoutes = singleton('direct-routes', (): DirectRoutes => ({ gets: new Map(), upgrades: new Map() }))
+/** By method and path, or for upgrades by path. The app fills these in as it starts, and the command's server, which is built apart, reads them. */
+export const directRoutes = singleton('direct-routes', (): DirectRoutes => ({
+  requests: new Map(),
+  upgrades: new Map(),
+}))
 
 export function pathOf({ url = '' }: IncomingMessage): string {
   return url.split('?', 1)[0]!

@@ -14,6 +14,7 @@ import { singleton } from '@/lib/engine/runtime/singleton'
 import { seal, unseal } from '@/lib/engine/store/seal'
 import { openStore, recordsFolder } from '@/lib/engine/store/store'
 import { prometheusSettings } from './prometheus-settings'
+import { clusterNames, needsApproval, servedPortal } from './clusters'
 
 export function ownerFiles(): OwnerFiles {
   const { owners, team } = settings()
@@ -47,10 +48,11 @@ export function partsFromSettings(): EngineParts {
       },
     }),
     // Locally a cluster is not contacted until someone opens it.
-    watchers: portal ? [portal] : [],
+    watchers: portal ? clusterNames().map((name) => servedPortal(name)) : [],
     connect: portal ? undefined : (cluster) => contextCaller(clusters(), cluster),
     notify: createNotifier(config().notify, settings().publicUrl),
     prometheus: prometheusSettings,
+    needsApproval,
     readOnly: settings().readOnly,
   }
 }

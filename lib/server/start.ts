@@ -6,18 +6,24 @@ import { getStream } from '@/lib/server/streams/page-stream'
 import { acceptTerminal } from '@/lib/server/streams/terminal-socket'
 import { directRoutes } from './direct-routes'
 import { engine } from './engine'
+import { Readable } from 'node:stream'
+import { postReview } from './api/page-review'
 
-function toRequest({ url, headers }: IncomingMessage): Request {
-  return new Request(`http://localhost${url}`, { headers: headers as Record<string, string> })
+function toRequest(incoming: IncomingMessage): Request {
+  const { url, headers, method } = incoming
+  const sent = method === 'POST' && { method, body: Readable.toWeb(incoming), duplex: 'half' }
+  return new Request(`http://localhost${url}`, { headers, ...sent } as RequestInit)
 }
 
 /** Starts the work that needs no open tab, and the routes that Next does not serve. */
 export function start(): void {
   engine()
-  const stream = serve(getStream)
-  directRoutes.gets.set(getStream.path, async (incoming, outgoing) =>
-    writeToSocket(await stream(toRequest(incoming)), outgoing),
-  )
+  for (const route of [getStream, postReview]) {
+    const handle = serve(route)
+    directRoutes.requests.set(`${route.method} ${route.path}`, async (incoming, outgoing) =>
+      writeToSocket(await handle(toRequest(incoming)), outgoing),
+    )
+  }
   directRoutes.upgrades.set(TERMINAL_PATH, (incoming, ...rest) =>
     acceptTerminal(toRequest(incoming), incoming, ...rest),
   )

@@ -8,7 +8,7 @@ export const metadata = { title: 'Changes' }
 export default async function Page(props: PageProps): Promise<ReactNode> {
   const query = await queryOf(props)
   return (
-    <FirstScreen query={query} topics={[changesTopic(query)]}>
+    <FirstScreen takesAll query={query} topics={[changesTopic(query)]}>
       <ChangesPage />
     </FirstScreen>
   )

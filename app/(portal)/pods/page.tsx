@@ -10,7 +10,7 @@ export const metadata = { title: 'Pods' }
 export default async function Page(props: PageProps): Promise<ReactNode> {
   const query = await queryOf(props)
   return (
-    <FirstScreen query={query} topics={[query.view === 'map' ? podMapTopic(query) : podsTopic(query)]}>
+    <FirstScreen takesAll query={query} topics={[query.view === 'map' ? podMapTopic(query) : podsTopic(query)]}>
       <FullPage>
         <PageTitle>Pods</PageTitle>
         <LivePods />

@@ -8,7 +8,7 @@ export const metadata = { title: 'Requests' }
 export default async function Page(props: PageProps): Promise<ReactNode> {
   const query = await queryOf(props)
   return (
-    <FirstScreen query={query} topics={[requestsTopic(query)]}>
+    <FirstScreen takesAll query={query} topics={[requestsTopic(query)]}>
       <RequestsPage />
     </FirstScreen>
   )

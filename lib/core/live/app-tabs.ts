@@ -27,6 +27,7 @@ const TABS = {
     fits: ({ kind }) => ['AWX', 'Tower'].includes(kind),
     topics: (app) => [viewTopic('settings', app)],
   },
+  compare: { title: 'Compare', fits: keepsRunning, topics: (app) => [viewTopic('profile', app)] },
   yaml: { title: 'YAML', topics: (app) => [viewTopic('objects', app)] },
   events: { title: 'Events', topics: (app) => [viewTopic('events', app)] },
   history: { title: 'History', topics: (app) => [appChangesTopic(app)] },

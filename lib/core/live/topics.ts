@@ -60,6 +60,8 @@ export const topicSchema = z.discriminatedUnion('type', [
     type: z.literal('apps'),
     ...scoped,
     ...windowed,
+    /** Only the apps of exactly this name. */
+    name: text,
     health: z.enum(APP_HEALTHS).optional(),
     sort: z.enum(APP_SORTS).optional(),
     descending: z.boolean().optional(),
@@ -88,11 +90,20 @@ export const topicSchema = z.discriminatedUnion('type', [
 export type Topic = z.infer<typeof topicSchema>
 export type TopicOf<Type extends Topic['type']> = Extract<Topic, { type: Type }>
 
+/** A cluster whose rows are missing from a list of all clusters, or are no longer live. */
+export interface ClusterGap {
+  cluster: string
+  state: 'waiting' | 'failed' | 'stale' | 'skipped'
+  message?: string
+}
+
 export interface Window<Row> {
   rows: Row[]
   from: number
   /** All rows that pass the filter. */
   total: number
+  /** In a list of all clusters. */
+  gaps?: ClusterGap[]
 }
 
 /** Present while the first list is still arriving. */

@@ -24,7 +24,7 @@ export interface Message {
 }
 
 /** The same for equal topics, however their keys were ordered. */
-export function topicKey(topic: Topic): string {
+export function topicKey(topic: Topic & { cluster?: string }): string {
   return JSON.stringify(topic, (_, value: unknown) =>
     isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
   )
@@ -72,3 +72,16 @@ export function viewTopic(name: ViewName, { apiVersion, kind, namespace, name: t
 
 /** On a page's streams: whom its tab shows as signed in, percent-encoded. */
 export const TAB_USER_HEADER = 'x-trimtab-user'
+
+/** In place of a cluster's name: every cluster. */
+export const ALL = '*'
+
+/** Of a row in a list of all clusters. */
+export function clusterOf(row: object): string | undefined {
+  return (row as { cluster?: string }).cluster
+}
+
+/** For a link from such a row: the query that leads to its cluster. */
+export function inClusterOf(row: object): { cluster?: string } {
+  return 'cluster' in row ? { cluster: clusterOf(row) } : {}
+}

@@ -40,6 +40,7 @@ const ownerSchema = refSchema.partial({ apiVersion: true, namespace: true }).ext
 })
 
 export const reviewSchema = z.object({
+  cluster: z.string(),
   summary: z.string(),
   owners: z.array(ownerSchema).describe('The object, then each owner above it, in or outside the cluster.'),
   steps: z.array(reviewStepSchema),

@@ -9,7 +9,7 @@ import { canFinish } from '@/lib/core/model/progress'
 import type { Consent, Review } from '@/lib/core/model/review'
 import { type Intent, pinDefaults } from '@/lib/core/registry'
 import { type Caller, watcherFor } from '@/lib/engine/caller'
-import { checkWritable, type EngineContext, openIntent, sealIntent } from '@/lib/engine/context'
+import { checkUnguarded, checkWritable, type EngineContext, openIntent, sealIntent } from '@/lib/engine/context'
 import { checkDelegable, delegate } from '@/lib/engine/delegation'
 import type { Order } from '@/lib/engine/reconciler/task'
 import { newRecordId } from '@/lib/engine/store/records'
@@ -21,11 +21,14 @@ import { checkConsent, type Reviewed, reviewIntent, reviewPlan } from './review'
 /** What an approved request adds. A given `id` can be recorded only once, on any replica. */
 export type Origin = Partial<Pick<ChangeRecord, 'id' | 'requestedBy' | 'reason' | 'schedule'> & Pick<Order, 'recorded'>>
 
-type ReviewedFields = Omit<Review, 'denied' | 'details' | 'homes' | 'steps'> &
+type ReviewedFields = Omit<Review, 'cluster' | 'denied' | 'details' | 'homes' | 'steps'> &
   Pick<ChangeRecord, 'namespace' | 'subject' | 'app' | 'apps' | 'parts' | 'steps' | 'expect' | 'undo'>
 
 /** The parts of a record that come from a review. */
-export function reviewedFields({ review: { denied, details, homes, ...shown }, prepared }: Reviewed): ReviewedFields {
+export function reviewedFields({
+  review: { cluster, denied, details, homes, ...shown },
+  prepared,
+}: Reviewed): ReviewedFields {
   const { app, apps, parts, expect, undo, recordSteps: steps } = prepared
   const subject = refOf(prepared.subject)
   return { ...shown, namespace: subject.namespace, subject, app, apps, parts, steps, expect, undo }
@@ -97,6 +100,7 @@ export async function beginChange(
 /** Plans again, since a plan from a browser is never trusted, and checks the consent against that. */
 export async function applyIntent(context: EngineContext, caller: Caller, given: Intent): Promise<ChangeRecord> {
   checkWritable(context)
+  checkUnguarded(context, caller, 'Request it.')
   const intent = pinDefaults(given, context.clock.now())
   const reviewed = await reviewIntent(context, caller, intent)
   checkConsent(reviewed, intent)

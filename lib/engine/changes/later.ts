@@ -10,7 +10,7 @@ import { isProblem, parseInput, Problem } from '@/lib/core/model/problem'
 import { hasEnded, hasWritten } from '@/lib/core/model/progress'
 import { type Intent, intentSchema } from '@/lib/core/registry'
 import type { Caller } from '@/lib/engine/caller'
-import { checkWritable, type EngineContext } from '@/lib/engine/context'
+import { checkUnguarded, checkWritable, type EngineContext } from '@/lib/engine/context'
 import { checkDelegable, delegate, openDelegation, redeem } from '@/lib/engine/delegation'
 import { can } from '@/lib/engine/readers/kube/access'
 import { readFacts } from '@/lib/engine/readers/kube/read-facts'
@@ -181,6 +181,7 @@ export function cancelChange(context: EngineContext, caller: Caller, id: string)
       const { order } = await openDelegation(context, record.delivery!.delegation, id).catch(() => ({ order: {} }))
       return { delivery: { ...record.delivery!, letGo: true, delegation: await delegate(context, caller, id, order) } }
     }
+    if (!waits) checkUnguarded(context, caller, 'It was approved with its revert. Request a new change.')
     return waits ? { ...CANCELLED, message: `${caller.user} cancelled it.` } : NO_REVERT
   }).catch(async (error: unknown) => {
     // The reconciler may have seen the pull request close, and recorded that first.
@@ -198,6 +199,7 @@ export function rescheduleChange(
 ): Promise<ChangeRecord> {
   return amend(context, caller, id, async (record) => {
     if (!(await mayMake(caller, record))) throw notYours(record)
+    checkUnguarded(context, caller, 'Its times were approved with it. Request a new change.')
     const now = context.clock.now()
     const waits = record.state === 'scheduled'
     if (!waits && !record.revertAt) throw new Problem(409, 'nothing-waits', 'This change has no time to move.')

@@ -66,6 +66,7 @@ export async function reviewPlan(
   }))
   const prepared = { ...planned, recordSteps }
   const review = {
+    cluster: caller.cluster,
     summary,
     owners,
     steps: recordSteps.map((step) => reviewStepSchema.parse(step)),

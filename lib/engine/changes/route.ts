@@ -23,6 +23,7 @@ import { withSourceAccess } from '@/lib/engine/readers/kube/read-sources'
 import { digestFiles } from '@/lib/engine/writers/git/commits'
 import type { Commit } from '@/lib/engine/writers/git/file-edits'
 import { planSourceEdits, type Route, type SourceEdits } from '@/lib/engine/writers/git/plan-source-edits'
+import type { Config, GitConfig } from '@/lib/engine/runtime/config'
 
 // Routing: the stage of a review that turns Kubernetes steps into edits of their sources.
 
@@ -62,7 +63,7 @@ export function askSources(
 ): Promise<SourceEdits> {
   return planSourceEdits({
     steps: steps.map((step) => ({ ...step, object: withoutHolds(step.object) })),
-    config: context.sources.config(),
+    config: configFor(context, caller),
     addAbsent,
     read: (work) => readSources(context, caller, work),
     readAll: (work) => readSources(context, watcherFor(caller), work),
@@ -89,10 +90,16 @@ function survey(facts: Facts, steps: WriteStep[]): (Source | Refusal)[] {
   })
 }
 
+/** Without the repositories that are only for other clusters. */
+function configFor({ sources }: EngineContext, { cluster }: Caller): Pick<Config, 'git' | 'charts'> {
+  const { git, charts } = sources.config()
+  return { git: git.filter(({ clusters }) => clusters?.includes(cluster) !== false), charts }
+}
+
 /** The folders that could take a new app. */
-function listHomes(context: EngineContext, facts: Facts, namespace: string): NonNullable<Review['homes']> {
+function listHomes(git: GitConfig[], facts: Facts, namespace: string): NonNullable<Review['homes']> {
   const isOpen = (url = ''): boolean => {
-    const entry = matchRepository(context.sources.config().git, url)?.entry
+    const entry = matchRepository(git, url)?.entry
     return Boolean(entry) && entry?.namespaces?.includes(namespace) !== false
   }
   return listSources(facts)
@@ -149,7 +156,7 @@ export async function routePlan<Plan extends Prepared>(
   plan: Plan,
   wish: Wish,
 ): Promise<Plan & Routing> {
-  const { git, charts } = context.sources.config()
+  const { git, charts } = configFor(context, caller)
   const { into } = wish
   const asked = wish.via ?? (into && 'git')
   const wanted = asked ?? wish.otherwise ?? 'git'
@@ -165,7 +172,7 @@ export async function routePlan<Plan extends Prepared>(
   const isNew = !plan.subject.metadata.uid && steps.some(({ verb }) => verb === 'create')
   const homes =
     isNew && git.length > 0
-      ? await readSources(context, caller, (facts) => listHomes(context, facts, plan.subject.metadata.namespace ?? ''))
+      ? await readSources(context, caller, (facts) => listHomes(git, facts, plan.subject.metadata.namespace ?? ''))
       : []
   if (homes.length > 0) live.homes = homes
   if (wanted === 'live') return live

@@ -12,9 +12,9 @@ import { type Intent, pinDefaults } from '@/lib/core/registry'
 import type { Caller } from '@/lib/engine/caller'
 import { beginChange } from '@/lib/engine/changes/apply'
 import { checkConsent, type Reviewed, reviewIntent } from '@/lib/engine/changes/review'
-import { checkWritable, type EngineContext, openIntent } from '@/lib/engine/context'
+import { checkUnguarded, checkWritable, type EngineContext, openIntent } from '@/lib/engine/context'
 import { reread } from '@/lib/engine/writers/kube/send-step'
-import { mayDecide, openRequest, publicRequest } from './list'
+import { isOwnGuarded, mayDecide, openRequest, publicRequest } from './list'
 
 function checkPending({ state, decidedBy }: RequestRecord): void {
   if (state === 'pending') return
@@ -47,6 +47,7 @@ type Approval = Reviewed & { record: RequestRecord; version: string; intent: Int
 export async function reviewRequest(context: EngineContext, caller: Caller, id: string): Promise<Approval> {
   const { record, version } = await openRequest(context, caller, id)
   checkPending(record)
+  if (isOwnGuarded(context, caller, record)) checkUnguarded(context, caller, 'You made this request.')
   const intent = pinDefaults(await openIntent(context, record), context.clock.now())
   const reviewed = await reviewIntent(context, caller, intent)
   await checkTarget(caller, record, reviewed)

@@ -34,6 +34,10 @@ export async function maySee(caller: Caller, record: RequestRecord): Promise<boo
   return cluster === caller.cluster && canAll(caller, reads)
 }
 
+export function isOwnGuarded(context: EngineContext, caller: Caller, { requestedBy }: RequestRecord): boolean {
+  return requestedBy === caller.user && context.needsApproval(caller.cluster)
+}
+
 export function mayDecide(caller: Caller, { needs }: RequestRecord): Promise<boolean> {
   return canAll(caller, needs)
 }
@@ -56,7 +60,7 @@ export async function publicRequest(
   return requestSchema.parse({
     ...record,
     outcome: record.change && findChange(context, record),
-    mayDecide: isOpen && (await mayDecide(caller, record)),
+    mayDecide: isOpen && !isOwnGuarded(context, caller, record) && (await mayDecide(caller, record)),
     mayWithdraw: isOpen && record.requestedBy === caller.user,
   })
 }

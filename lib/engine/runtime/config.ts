@@ -54,6 +54,7 @@ const gitSchema = z
     tokenFile: file,
     mode: choice('pull-request', 'push').optional().describe('Default: pull-request where there is a forge.'),
     namespaces,
+    clusters: z.array(text).optional().describe('Whose objects may be changed through it. Default: every cluster’s.'),
   })
   .refine(({ forge, mode }) => forge || mode !== 'pull-request', {
     path: ['mode'],
@@ -66,6 +67,12 @@ const chartsSchema = z.strictObject({
   username: text.optional(),
   passwordEnv: variable,
   passwordFile: file,
+})
+
+const clusterSchema = z.strictObject({
+  context: text,
+  production: z.boolean('Write true or false.').optional().describe('Its pages and reviews look different.'),
+  approval: z.boolean('Write true or false.').optional().describe('Team mode: every change needs a second person.'),
 })
 
 const prometheusSchema = z.strictObject({
@@ -106,7 +113,9 @@ const configSchema = z.strictObject({
   charts: section(chartsSchema).describe('The only Helm repositories that Trimtab fetches charts from.'),
   prometheus: section(prometheusSchema).describe('Without one, Trimtab looks for a Prometheus in the cluster.'),
   notify: section(notifySchema),
-  clusters: section(z.strictObject({ context: text })).describe('Team mode: the contexts of --kubeconfig to serve.'),
+  clusters: section(clusterSchema).describe(
+    'The contexts of --kubeconfig that team mode serves, and that All clusters starts with.',
+  ),
 })
 
 export type Config = z.output<typeof configSchema>

@@ -21,7 +21,7 @@ import { isProblem, Problem } from '@/lib/core/model/problem'
 import { compareText } from '@/lib/core/model/words'
 import { type Caller, watcherFor } from '@/lib/engine/caller'
 import { checkPermitted } from '@/lib/engine/changes/review'
-import { checkWritable, type EngineContext } from '@/lib/engine/context'
+import { checkUnguarded, checkWritable, type EngineContext } from '@/lib/engine/context'
 import { checkDelegable, delegate } from '@/lib/engine/delegation'
 import { can } from '@/lib/engine/readers/kube/access'
 import { readFacts } from '@/lib/engine/readers/kube/read-facts'
@@ -85,6 +85,7 @@ export class Schedules {
   async save(caller: Caller, input: ScheduleInput, id?: string): Promise<Schedule> {
     const { context } = this
     checkWritable(context)
+    checkUnguarded(context, caller, 'A schedule cannot be requested, but a change for a later time can.')
     const old = id === undefined ? undefined : await this.openToChange(caller, id)
     if (old && old.namespace !== input.namespace)
       throw new Problem(400, 'bad-input', 'namespace: A schedule stays in its namespace.', { field: 'namespace' })

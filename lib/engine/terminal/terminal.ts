@@ -13,7 +13,7 @@ import { Problem } from '@/lib/core/model/problem'
 import type { Caller } from '@/lib/engine/caller'
 import { reviewedFields } from '@/lib/engine/changes/apply'
 import { reviewPlan } from '@/lib/engine/changes/review'
-import { checkWritable, type EngineContext } from '@/lib/engine/context'
+import { checkUnguarded, checkWritable, type EngineContext } from '@/lib/engine/context'
 import { can } from '@/lib/engine/readers/kube/access'
 import { log } from '@/lib/engine/runtime/log'
 import { newRecordId } from '@/lib/engine/store/records'
@@ -37,6 +37,7 @@ export async function openTerminal(
   request: TerminalRequest,
 ): Promise<Terminal> {
   checkWritable(context)
+  checkUnguarded(context, caller, 'Nobody can approve what is typed, so it has no terminal.')
   await checkTerminalRights(caller, request)
   const reviewed = await reviewPlan(context, caller, (facts) => prepare(facts, planTerminal(facts, request)))
   const socket = await exec(caller, request, shellCommand(request, reviewed.prepared.subject as Pod))

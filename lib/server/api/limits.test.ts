@@ -12,7 +12,7 @@ it('allows a burst, then a steady rate, for each caller by itself', () => {
         return false
       }
     }).length
-  expect([allowed('a', 0), allowed('a', 1000), allowed('b', 1000)]).toEqual([1000, 100, 1000])
+  expect([allowed('a', 0), allowed('a', 1000), allowed('b', 1000)]).toEqual([2000, 100, 2000])
 })
 
 it('stops reading an endless body at the limit', async () => {

@@ -6,7 +6,7 @@ import { singleton } from '@/lib/engine/runtime/singleton'
 export const MAX_BODY_BYTES = 1024 * 1024
 const MAX_NESTING = 32
 const REQUESTS_A_SECOND = 100
-const BURST = 1000
+const BURST = 2000
 
 const buckets = singleton('rate', () => new LRUCache<string, { tokens: number; at: number }>({ max: 20_000 }))
 

@@ -5,6 +5,7 @@ import type { Caller } from '@/lib/engine/caller'
 import { log } from '@/lib/engine/runtime/log'
 import { resolveCaller } from '@/lib/server/auth/caller'
 import { limitNesting, limitRate, readBody } from './limits'
+import { ALL } from '@/lib/core/live/wire'
 
 /** As a body's schema: the file's bytes, unparsed. */
 export const BYTES = z.custom<Uint8Array>((value) => value instanceof Uint8Array)
@@ -23,6 +24,8 @@ export interface Call<Query, Body> {
   /** The `{id}` in the path, if it has one. */
   id: string
   request: Request
+  /** `cluster` was `*`. The caller is then on the default one. */
+  all: boolean
 }
 
 /** A route: its schemas validate the input and make its entry in the OpenAPI document. */
@@ -31,6 +34,8 @@ export interface Operation<Query extends z.ZodRawShape = z.ZodRawShape, Body ext
   /** Below /api/v1, such as `/changes/{id}`. */
   path: string
   summary: string
+  /** It takes `cluster=*`. */
+  takesAll?: true
   query?: Query
   body?: Body
   /** The JSON reply's schema, or the media type of another. */
@@ -45,8 +50,14 @@ export function operation<Query extends z.ZodRawShape, Body extends z.ZodType>(
   return spec as Operation
 }
 
-export function buildQuerySchema({ query }: Operation): z.ZodObject {
-  return z.strictObject({ cluster: z.string().optional().describe('A context. Default: the current one.'), ...query })
+export function buildQuerySchema({ query, takesAll }: Operation): z.ZodObject {
+  return z.strictObject({
+    cluster: z
+      .string()
+      .optional()
+      .describe(`A context${takesAll ? ', or * for all' : ''}. Default: the current one.`),
+    ...query,
+  })
 }
 
 function queryOf(search: URLSearchParams): Record<string, string> {
@@ -95,11 +106,13 @@ export function serve(spec: Operation): Handler {
     try {
       const { searchParams } = new URL(request.url)
       const { headers, method } = request
-      const caller = await resolveCaller({ headers, method, cluster: searchParams.get('cluster') || undefined })
+      const cluster = searchParams.get('cluster') || undefined
+      const all = Boolean(spec.takesAll) && cluster === ALL
+      const caller = await resolveCaller({ headers, method, cluster: all ? undefined : cluster })
       limitRate(caller)
       const query = parseInput(querySchema, queryOf(searchParams))
       const body = await parseBody(request, spec.body)
-      const reply = await spec.handle({ caller, query, body, request, id: (await context?.params)?.id ?? '' })
+      const reply = await spec.handle({ caller, query, body, request, all, id: (await context?.params)?.id ?? '' })
       return reply instanceof Response ? reply : Response.json(reply, { headers: { 'cache-control': 'no-store' } })
     } catch (error) {
       return errorResponse(error)

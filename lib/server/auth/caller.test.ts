@@ -2,7 +2,8 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { changeSettings, scratchFolder } from '@/test/caller'
-import { clusterNames, resolveCaller } from './caller'
+import { resolveCaller } from './caller'
+import { clusterNames } from '@/lib/server/clusters'
 
 const kubeconfig = join(scratchFolder(), 'config')
 const contexts = ['east', 'west'].map((name) => ({ name, context: { cluster: 'lab' } }))

@@ -1,8 +1,6 @@
 import { TAB_USER_HEADER } from '@/lib/core/live/wire'
 import { Problem } from '@/lib/core/model/problem'
 import { actAs, type Caller } from '@/lib/engine/caller'
-import { clusters } from '@/lib/engine/readers/kube/clusters'
-import { contextCaller, portalCaller } from '@/lib/engine/readers/kube/context-caller'
 import { settings } from '@/lib/engine/runtime/settings'
 import { engine } from '@/lib/server/engine'
 import { identityOfToken } from './bearer'
@@ -10,6 +8,7 @@ import { readCookie } from './cookies'
 import { isLaunchToken, launchCookieName } from './launch-token'
 import { checkOrigin } from './origin'
 import { signedIn } from './sign-ins'
+import { clusterNames, localCaller, servedPortal } from '@/lib/server/clusters'
 
 export interface CallerRequest {
   headers: Headers
@@ -19,21 +18,18 @@ export interface CallerRequest {
   tabUser?: string
 }
 
-function localCaller({ headers, cluster }: CallerRequest, bearer?: string): Caller {
+function launchCaller({ headers, cluster }: CallerRequest, bearer?: string): Caller {
   if (!isLaunchToken(bearer ?? readCookie(headers, launchCookieName(headers)))) {
     const advice = 'Open the URL that Trimtab printed when it started, or send its token as a bearer token.'
     throw new Problem(401, 'signed-out', `The launch token is missing or wrong. ${advice}`)
   }
-  return contextCaller(clusters(), cluster)
+  return localCaller(cluster)
 }
 
-async function teamCaller(
-  { headers, cluster, tabUser }: CallerRequest,
-  portal: Caller,
-  bearer?: string,
-): Promise<Caller> {
+async function teamCaller({ headers, cluster, tabUser }: CallerRequest, bearer?: string): Promise<Caller> {
   let caller: Caller
   if (bearer) {
+    const portal = servedPortal(cluster)
     const holder = actAs({ user: '', token: () => bearer }, portal)
     caller = { ...holder, ...(await identityOfToken(holder, portal)) }
   } else {
@@ -46,12 +42,10 @@ async function teamCaller(
         'other-user',
         `This browser is now signed in as ${user}, so nothing was done. Reload the page.`,
       )
-    caller = actAs({ user, groups }, portal)
+    caller = actAs({ user, groups }, servedPortal(cluster))
   }
-  if (cluster && cluster !== portal.cluster) {
-    throw new Problem(404, 'unknown-cluster', `There is no cluster "${cluster}" here, only "${portal.cluster}".`)
-  }
-  void engine().notePerson(caller)
+  // Another cluster's word on a name and its groups must not count for the rest.
+  if (!bearer || caller.cluster === clusterNames()[0]) void engine().notePerson(caller)
   return caller
 }
 
@@ -59,17 +53,10 @@ async function teamCaller(
 export async function resolveCaller(request: CallerRequest): Promise<Caller> {
   const { headers, method } = request
   const bearer = /^bearer\s+(.+)$/i.exec(headers.get('authorization') ?? '')?.[1]?.trim()
-  const portal = portalCaller()
+  const { team } = settings()
   // A team's scripts may come by any name, such as the Service's.
-  if (!portal || !bearer) checkOrigin(headers, { required: false })
-  const caller = portal ? await teamCaller(request, portal, bearer) : localCaller(request, bearer)
+  if (!team || !bearer) checkOrigin(headers, { required: false })
+  const caller = team ? await teamCaller(request, bearer) : launchCaller(request, bearer)
   if (!bearer && !['GET', 'HEAD'].includes(method)) checkOrigin(headers, { required: true })
   return caller
-}
-
-/** The default comes first. */
-export function clusterNames(): string[] {
-  return clusters()
-    .names()
-    .slice(0, settings().team ? 1 : undefined)
 }

@@ -7,7 +7,7 @@ import { onShutdown } from '@/lib/engine/runtime/shutdown'
 import { singleton } from '@/lib/engine/runtime/singleton'
 import { resolveCaller } from '@/lib/server/auth/caller'
 
-export const MAX_STREAMS = 500
+export const MAX_STREAMS = 1500
 /** Also the heartbeat. Access answers are up to 15 s old, so revoked access ends well within 30 s. */
 export const RECHECK_MS = 4000
 /** A change goes out at once. The pause after it is as long as sending took, so a crowd gets fewer, larger messages. */

@@ -1,7 +1,7 @@
 import { dequal } from 'dequal'
 import { z } from 'zod'
 import { type Topic, topicSchema } from '@/lib/core/live/topics'
-import { diffRows, type LiveStatus, type Message, topicKey, type Update, windowRows } from '@/lib/core/live/wire'
+import { ALL, diffRows, type LiveStatus, type Message, topicKey, type Update, windowRows } from '@/lib/core/live/wire'
 import { isRecord } from '@/lib/core/model/pointer'
 import { parseInput, type Result } from '@/lib/core/model/problem'
 import type { Row } from '@/lib/core/model/row'
@@ -12,13 +12,26 @@ import type { Grant } from '@/lib/engine/readers/live/feed'
 import { operation, parseJson } from '@/lib/server/api/operation'
 import { engine } from '@/lib/server/engine'
 import { eventStream, formatEvent } from './event-stream'
+import { grantAside, grantFleet } from '@/lib/engine/readers/live/fleet'
+import { callerOn, fleetOf } from '@/lib/server/clusters'
 
 /** A page is sent with whatever has come by then; its stream brings the rest. */
 const FIRST_SCREEN_MS = 1200
 
+const placedSchema = z.looseObject({ cluster: z.string().optional() })
+
 /** Parsed one by one, so that a bad namespace in a link fails only the part of the page that uses it. */
-function granter(topic: unknown): (caller: Caller) => Promise<Grant> {
-  return async (caller) => engine().grant(caller, parseInput(topicSchema, topic))
+function granter(given: unknown, page: string): (caller: Caller) => Promise<Grant> {
+  let parsed: { cluster: string; topic: Topic } | undefined
+  function parse(): NonNullable<typeof parsed> {
+    const { cluster = page, ...rest } = parseInput(placedSchema, given)
+    return { cluster, topic: parseInput(topicSchema, rest) }
+  }
+  return async (caller) => {
+    const [{ cluster, topic }, { grant }] = [(parsed ??= parse()), engine()]
+    if (cluster === ALL) return grantFleet(caller, fleetOf(caller), topic, grant)
+    return cluster === page ? grant(caller, topic) : grantAside(callerOn(caller, cluster), topic, grant)
+  }
 }
 
 function withoutLabels(row: object): object {
@@ -63,9 +76,9 @@ function encodeFields(update: Omit<Update, 'topic'>): string {
 }
 
 /** The one stream of a tab. */
-export function pageStream(request: Request, caller: Caller, topics: unknown[]): Response {
+export function pageStream(request: Request, caller: Caller, topics: unknown[], page = caller.cluster): Response {
   return eventStream(request, caller, (wake) => {
-    const subscriptions = topics.map((topic) => new Subscription(granter(topic), wake))
+    const subscriptions = topics.map((topic) => new Subscription(granter(topic, page), wake))
     const sent: (Result<unknown> | undefined)[] = []
     let sentStatus: LiveStatus | undefined
     return {
@@ -96,14 +109,24 @@ export const getStream = operation({
   summary: 'The pages’ own stream. It is not public, and may change in any release.',
   query: { topics: z.string() },
   reply: 'text/event-stream',
-  handle: ({ request, caller, query }) =>
-    pageStream(request, caller, parseInput(topicsSchema, parseJson(query.topics, 'topics'))),
+  takesAll: true,
+  handle: ({ request, caller, query, all }) =>
+    pageStream(
+      request,
+      caller,
+      parseInput(topicsSchema, parseJson(query.topics, 'topics')),
+      all ? ALL : caller.cluster,
+    ),
 })
 
 /** A page's first screen, by topic key. */
-export async function preload(caller: Caller, ...topics: Topic[]): Promise<Record<string, Result<unknown>>> {
+export async function preload(
+  caller: Caller,
+  page: string,
+  ...topics: Topic[]
+): Promise<Record<string, Result<unknown>>> {
   const entries = topics.map(async (topic): Promise<[string, Result<unknown>][]> => {
-    const { result } = await readOnce(caller, granter(topic), { waitMs: FIRST_SCREEN_MS, enough: isWorthShowing })
+    const { result } = await readOnce(caller, granter(topic, page), { waitMs: FIRST_SCREEN_MS, enough: isWorthShowing })
     const rows = windowRows(result?.value)
     return result
       ? [[topicKey(topic), rows ? { value: { ...(result.value as object), rows: rows.map(withoutLabels) } } : result]]

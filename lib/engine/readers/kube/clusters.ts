@@ -7,6 +7,7 @@ import { connect, type Connection, digest } from './connection'
 import { findKubeconfigs, type Kubeconfig, listContextNames, loadKubeconfig, resolveContext } from './kubeconfig'
 
 const ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount'
+const IN_CLUSTER = 'in-cluster'
 const RECHECK_MS = 1000
 
 export interface Clusters {
@@ -19,7 +20,7 @@ function podKubeconfig(): Kubeconfig {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = process.env
   if (!host) throw settingProblem('kubeconfig', 'Outside a pod, --team needs this. Or try --sandbox --team.')
   const server = `https://${isIPv6(host) ? `[${host}]` : host}:${port}`
-  const name = 'in-cluster'
+  const name = IN_CLUSTER
   const namespace = readFileSync(`${ACCOUNT}/namespace`, 'utf8').trim()
   return {
     files: [ACCOUNT],
@@ -49,10 +50,28 @@ function following(files: string[]): () => Kubeconfig {
   }
 }
 
-/** With no files, the cluster that this pod runs in. */
+function withPod(read: () => Kubeconfig): () => Kubeconfig {
+  const own = podKubeconfig()
+  const joined = new WeakMap<Kubeconfig, Kubeconfig>()
+  return () => {
+    const config = read()
+    const { clusters, users, contexts } = config
+    if (!joined.has(config))
+      joined.set(config, {
+        ...config,
+        clusters: [...own.clusters, ...clusters],
+        users: [...own.users, ...users],
+        contexts: [...own.contexts, ...contexts],
+      })
+    return joined.get(config)!
+  }
+}
+
+/** With no files, the cluster that this pod runs in. Choosing `in-cluster` adds that to the files' contexts. */
 export function openClusters(files: string[], chosen?: string): Clusters {
   const inPod = files.length === 0 ? podKubeconfig() : undefined
-  const read = inPod ? (): Kubeconfig => inPod : following(files)
+  const given = inPod ? (): Kubeconfig => inPod : following(files)
+  const read = chosen === IN_CLUSTER && !listContextNames(given()).includes(chosen) ? withPod(given) : given
   // Fixed at the start: `kubectl config use-context` must not turn an open page to another cluster.
   const initial = resolveContext(read(), chosen).name
   const open = new Map<string, { config: Kubeconfig; contents: string; connection: Connection }>()

@@ -24,7 +24,7 @@ export function contextCaller(source: Clusters, name?: string): Caller {
   }
 }
 
-/** The portal's own account, for background work. Only team mode has one. */
-export function portalCaller(): Caller | undefined {
-  return settings().team ? { ...contextCaller(clusters()), defaultNamespace: undefined } : undefined
+/** The portal's own account, by default on the cluster that holds its records. Only team mode has one. */
+export function portalCaller(cluster?: string): Caller | undefined {
+  return settings().team ? { ...contextCaller(clusters(), cluster), defaultNamespace: undefined } : undefined
 }

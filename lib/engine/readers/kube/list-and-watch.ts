@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { KubeObject } from '@/lib/core/model/objects'
 import type { Caller } from '@/lib/engine/caller'
 import { request, stream } from './request'
@@ -27,14 +28,20 @@ export async function* listPages<T = KubeObject>(
   { caller, ...call }: Collection,
   first = FIRST_PAGE,
 ): AsyncGenerator<Page<T>> {
-  let next: string | undefined
-  do {
-    const query = { ...call.query, limit: next ? PAGE : first, continue: next }
-    const timeoutMs = query.limit === PAGE ? 30_000 : SILENCE_MS
-    const { body } = await request<Page<T>>(caller, { ...call, query, timeoutMs })
+  function read(limit: number, next?: string): Promise<{ body: Page<T> }> {
+    const query = { ...call.query, limit, continue: next }
+    const reply = request<Page<T>>(caller, { ...call, query, timeoutMs: limit === PAGE ? 30_000 : SILENCE_MS })
+    // Its reader may have left.
+    reply.catch(() => {})
+    return reply
+  }
+  for (let coming: ReturnType<typeof read> | undefined = read(first); coming;) {
+    const { body }: { body: Page<T> } = await coming
+    // The server encodes the next page while this one is worked through, once the request has gone out.
+    coming = body.metadata.continue ? read(PAGE, body.metadata.continue) : undefined
+    if (coming) await nextTurn()
     yield body
-    next = body.metadata.continue
-  } while (next)
+  }
 }
 
 export async function listAll<T>(caller: Caller, call: Omit<Collection, 'caller'>): Promise<T[]> {

@@ -346,7 +346,9 @@ export async function grantApps(
       read() {
         const list = feed.read()!
         const loading = list.loading()
-        const rows = list.rows().filter((app) => hasText(app.name, app.namespace, app.kind))
+        const rows = list
+          .rows()
+          .filter((app) => (topic.name ?? app.name) === app.name && hasText(app.name, app.namespace, app.kind))
         // A small cluster is shown whole, so that rows do not regroup before the reader's eyes.
         if (loading && loading.loaded === 0) return undefined
         const matching = loading ? rows : diagnoses.explain(rows, list.unexplained)
