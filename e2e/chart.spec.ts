@@ -88,3 +88,20 @@ test('the configuration and its tokens are mounted where Trimtab reads them', as
   expect(parse(data[subPath])).toEqual({ git })
   expect(mounted(join(dirname(file), 'secrets')).secret.secretName).toBe('tokens')
 })
+
+test('another cluster gets only the account and its token, and the portal mounts a kubeconfig for it', async ({
+  cluster,
+}) => {
+  const [remote, home] = await Promise.all([cluster.namespace('chart'), cluster.namespace('chart')])
+  await installChart(cluster, remote, { accountOnly: true })
+  expect(await cluster.list(DEPLOYMENT, remote)).toEqual([])
+  const secret = { apiVersion: 'v1', kind: 'Secret', namespace: remote, name: 'trimtab-token' }
+  await expect.poll(async () => (await cluster.get(secret)).data?.token).toBeTruthy()
+  await installChart(cluster, home, { kubeconfigSecret: 'others' })
+  const { containers, volumes } = (await cluster.get({ ...DEPLOYMENT, namespace: home, name: 'trimtab' })).spec.template
+    .spec
+  const [{ env, volumeMounts }] = containers
+  const file = env.find(({ name }) => name === 'TRIMTAB_KUBECONFIG').value
+  const mount = volumeMounts.find(({ mountPath }) => mountPath === dirname(file))
+  expect(volumes.find(({ name }) => name === mount.name).secret.secretName).toBe('others')
+})

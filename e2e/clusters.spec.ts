@@ -96,7 +96,7 @@ test('a team has one sign-in, each cluster’s own rights, and a second person f
     JSON.stringify({ clusters: [{ context: 'staging' }, { context: 'prod', production: true, approval: true }] }),
   )
   const balancer = await startBalancer()
-  const accounts = Object.fromEntries(['first', 'second'].map((name) => [name, { groups: [here] }]))
+  const accounts = new Map(['first', 'second'].map((name) => [name, { title: name, about: '', groups: [here] }]))
   const identity = await startProvider({ publicUrl: balancer.url, accounts })
   const kubeconfig = joinKubeconfigs(join(second.dir, 'team'), {
     staging: home,

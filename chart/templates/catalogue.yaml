@@ -1,3 +1,4 @@
+{{- if not .Values.accountOnly }}
 {{- with .Values.templates }}
 apiVersion: v1
 kind: ConfigMap
@@ -8,4 +9,5 @@ data:
   {{- $extension := ternary "" ".yaml" (regexMatch "(?i)\\.(ya?ml|json)$" $file) }}
   {{ print $file $extension | quote }}: {{ ternary $template (toYaml $template) (kindIs "string" $template) | toJson }}
   {{- end }}
+{{- end }}
 {{- end }}

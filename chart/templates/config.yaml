@@ -1,3 +1,4 @@
+{{- if not .Values.accountOnly }}
 {{- with .Values.config }}
 apiVersion: v1
 kind: ConfigMap
@@ -5,4 +6,5 @@ metadata:
   {{- include "trimtab.metadata" (list $ "-config") | nindent 2 }}
 data:
   config.yaml: {{ ternary . (toYaml .) (kindIs "string" .) | toJson }}
+{{- end }}
 {{- end }}

@@ -1,3 +1,4 @@
+{{- if not .Values.accountOnly }}
 {{- $name := include "trimtab.name" . }}
 {{- $oidc := .Values.oidc }}
 {{- $env := dict "PUBLIC_URL" .Values.publicUrl "READ_ONLY" .Values.readOnly "STORE_NAMESPACE" .Release.Namespace }}
@@ -167,3 +168,4 @@ spec:
           configMap:
             name: {{ . }}
         {{- end }}
+{{- end }}

@@ -1,3 +1,4 @@
+{{- if not .Values.accountOnly }}
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
@@ -7,3 +8,4 @@ spec:
   selector:
     matchLabels:
       {{- include "trimtab.selector" . | nindent 6 }}
+{{- end }}

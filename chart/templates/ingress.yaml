@@ -1,3 +1,4 @@
+{{- if not .Values.accountOnly }}
 {{- if .Values.ingress.enabled }}
 apiVersion: networking.k8s.io/v1
 kind: Ingress
@@ -23,4 +24,5 @@ spec:
               service:
                 name: {{ include "trimtab.name" . }}
                 port: { name: http }
+{{- end }}
 {{- end }}

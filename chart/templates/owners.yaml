@@ -1,3 +1,4 @@
+{{- if not .Values.accountOnly }}
 {{- with .Values.owners }}
 apiVersion: v1
 kind: ConfigMap
@@ -8,4 +9,5 @@ data:
   {{- $extension := ternary "" ".yaml" (regexMatch "(?i)\\.(ya?ml|json)$" $file) }}
   {{ print $file $extension | quote }}: {{ ternary $owner (toYaml $owner) (kindIs "string" $owner) | toJson }}
   {{- end }}
+{{- end }}
 {{- end }}

@@ -1,3 +1,4 @@
+{{- if not .Values.accountOnly }}
 {{- if .Values.route.enabled }}
 apiVersion: route.openshift.io/v1
 kind: Route
@@ -14,4 +15,5 @@ spec:
   tls:
     termination: edge
     insecureEdgeTerminationPolicy: Redirect
+{{- end }}
 {{- end }}

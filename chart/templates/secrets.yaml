@@ -1,3 +1,4 @@
+{{- if not .Values.accountOnly }}
 {{- if not .Values.cookieKey.existingSecret }}
 {{- $kept := lookup "v1" "Secret" .Release.Namespace (printf "%s-cookie-key" (include "trimtab.name" .)) }}
 apiVersion: v1
@@ -18,4 +19,5 @@ metadata:
   {{- include "trimtab.metadata" (list . "-oidc") | nindent 2 }}
 data:
   client-secret: {{ .Values.oidc.clientSecret | toString | b64enc | quote }}
+{{- end }}
 {{- end }}

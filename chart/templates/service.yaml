@@ -1,3 +1,4 @@
+{{- if not .Values.accountOnly }}
 apiVersion: v1
 kind: Service
 metadata:
@@ -7,3 +8,4 @@ spec:
     {{- include "trimtab.selector" . | nindent 4 }}
   ports:
     - { name: http, port: 80, targetPort: http }
+{{- end }}

@@ -7,12 +7,13 @@ import { Button } from '@/components/ui/button'
 import { Dialog } from '@/components/ui/dialog'
 import { Field, Input, Select } from '@/components/ui/fields'
 import { Notice } from '@/components/ui/notice'
-import { delivered, usePortal } from '@/lib/client/portal'
+import { usePortal } from '@/lib/client/portal'
 import type { AppRow } from '@/lib/core/features/apps/app-rows'
 import { type Bulk, isTag, listTags, parseScale, planBulk } from '@/lib/core/features/sets/bulk'
 import type { Result } from '@/lib/core/model/problem'
 import type { Review as ReviewData } from '@/lib/core/model/review'
 import { capitalised, counted } from '@/lib/core/model/words'
+import { askReview } from '@/lib/client/use-api'
 
 export type BulkVerb = Bulk['verb']
 
@@ -33,13 +34,13 @@ interface ReviewProps {
 }
 
 function BulkReview({ apps, bulk, name, applied, onClose }: ReviewProps): ReactNode {
-  const { cluster, actions, team } = usePortal()
+  const { cluster, team } = usePortal()
   // The counts are those of the moment it was asked, or a factor would compound as the pods arrive.
   const [shares] = useState(() => planBulk(apps, bulk))
   const [verdicts, setVerdicts] = useState<(string | undefined)[]>([])
   // Each is tried by itself first, so that one app that cannot take part does not refuse the set.
   const judge = useEffectEvent(async ({ intent, why }: (typeof shares)[number]) =>
-    intent ? whySkipped(await delivered(actions.review(cluster, { intent })), team) : why,
+    intent ? whySkipped(await askReview(cluster, { intent }), team) : why,
   )
   const next = shares[verdicts.length]
   useEffect(() => {

@@ -99,7 +99,7 @@ export function ReadinessPage(): ReactNode {
   const actions = (
     <>
       <Select aria-label="Gateway" value={gateway} onChange={({ target }) => setQuery({ gateway: target.value })}>
-        <option value="">Each namespace’s only Gateway</option>
+        <option value="">Each namespace’s usual Gateway</option>
         {[...new Set([...(value?.gateways ?? []), gateway])].filter(Boolean).map((id) => (
           <option key={id}>{id}</option>
         ))}

@@ -1,6 +1,6 @@
 import { gte } from 'semver'
 import type { Manifest } from '@/sandbox/kube/api'
-import { CANARY, cronJobType, DEPLOYMENT, GATEWAY, ingressType, ROLLOUT } from '@/sandbox/kube/types'
+import { CANARY, cronJobType, DEPLOYMENT, ingressType, ROLLOUT } from '@/sandbox/kube/types'
 import { container } from '@/sandbox/operators/workloads'
 import { named, webApp, webService } from './example-app'
 
@@ -12,7 +12,7 @@ function rewritingIngress(version: string): Manifest {
   return {
     ...ingressType(version),
     metadata: { ...named(NAMESPACE, 'player'), annotations: { 'nginx.ingress.kubernetes.io/rewrite-target': '/$2' } },
-    spec: { ingressClassName: 'nginx', rules: [{ host: 'media.example.test', http: { paths } }] },
+    spec: { ingressClassName: 'nginx', rules: [{ host: 'media.example.com', http: { paths } }] },
   }
 }
 
@@ -26,11 +26,6 @@ export function media(version: string): Manifest[] {
   return [
     { ...player, ...ROLLOUT, spec: { ...(player.spec as object), strategy: { canary: { steps } } } },
     webService(player.metadata),
-    {
-      ...GATEWAY,
-      metadata: named(NAMESPACE, 'edge'),
-      spec: { gatewayClassName: 'sandbox', listeners: [{ name: 'http', protocol: 'HTTP', port: 80 }] },
-    },
     ...(gte(version, '1.19.0') ? [rewritingIngress(version)] : []),
     webApp(search, 2, '0.9.2'),
     {

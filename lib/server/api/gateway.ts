@@ -18,7 +18,7 @@ export const getGatewayReadiness = operation({
       .toLowerCase()
       .regex(/^([-a-z0-9]{1,63}\/[-.a-z0-9]{1,253})?$/, 'Name it as NAMESPACE/NAME.')
       .optional()
-      .describe('Default: the only one that takes the namespace’s routes.'),
+      .describe('Default: the namespace’s own, or the only one that takes its routes.'),
   },
   reply: readinessSchema,
   handle: ({ caller, query }) =>

@@ -3,7 +3,7 @@ import { findDnsRecords } from '@/lib/core/features/exposure/certificate-status'
 import { chooseGateway, gatewayId } from '@/lib/core/features/exposure/gateways'
 import type { EntryOptions } from '@/lib/core/features/exposure/inputs'
 import { read, type SwapMemo } from '@/lib/core/features/exposure/swap'
-import { type Gateway, HTTP_ROUTE, type HttpRoute, INGRESS, type Ingress } from '@/lib/core/model/entry-kinds'
+import { GATEWAY, type Gateway, HTTP_ROUTE, type HttpRoute, INGRESS, type Ingress } from '@/lib/core/model/entry-kinds'
 import { type Facts, ifReadable, required } from '@/lib/core/model/facts'
 import { type KubeObject, nameOf, refOf } from '@/lib/core/model/objects'
 import { type Check, consent, notice, type Plan, type Step, type Warning } from '@/lib/core/model/plan'
@@ -38,11 +38,13 @@ export function listSuccessors(facts: Facts, ingress: KubeObject): HttpRoute[] {
     .filter(({ metadata }) => metadata.annotations?.[ANNOTATIONS.madeFrom] === kindAndName(ingress))
 }
 
-/** Unless another is named, the one that its routes are on already. */
+/** Unless another is named: the one that its routes are on already, or else its namespace's own. */
 export function gatewayFor(facts: Facts, ingress: Ingress, named: MoveOptions['gateway']): Gateway {
   const { namespace } = refOf(ingress)
   const parent = listSuccessors(facts, ingress)[0]?.spec?.parentRefs?.[0]
-  return chooseGateway(facts, namespace, named ?? (parent && `${parent.namespace ?? namespace}/${parent.name}`))
+  const [own, second] = ifReadable(facts.list(GATEWAY, namespace)) ?? []
+  const usual = parent ? `${parent.namespace ?? namespace}/${parent.name}` : own && !second ? gatewayId(own) : undefined
+  return chooseGateway(facts, namespace, named ?? usual)
 }
 
 /** A canary has no rules of its own, and moves with the Ingress whose traffic it shares. */
