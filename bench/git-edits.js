@@ -29,7 +29,12 @@ async function render({ dir, isChart }, path) {
     ? runProgram('helm', ['template', 'shop', `./${path}`, ...flags], { cwd: dir })
     : existsSync(join(dir, path, 'kustomization.yaml')) || existsSync(join(dir, path, 'kustomization.yml'))
       ? runProgram('kustomize', ['build', path], { cwd: dir })
-      : { ok: true, stdout: execFileSync('sh', ['-c', 'for f in *.yaml; do echo; echo ---; cat "$f"; done'], { cwd: join(dir, path) }) })
+      : {
+          ok: true,
+          stdout: execFileSync('sh', ['-c', 'for f in *.yaml; do echo; echo ---; cat "$f"; done'], {
+            cwd: join(dir, path),
+          }),
+        })
   if (!ok) throw new Error(stderr)
   return parseAllDocuments(String(stdout), { uniqueKeys: false }).flatMap((document) => document.toJS() ?? [])
 }

@@ -1,6 +1,5 @@
 'use client'
 
-import clsx from 'clsx'
 import { Columns3, LayoutGrid, ScrollText, Tag } from 'lucide-react'
 import dynamic from 'next/dynamic'
 import { type ReactNode, useState } from 'react'

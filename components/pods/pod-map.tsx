@@ -83,7 +83,8 @@ interface Props {
 /** A tile for each pod, on a canvas the size of the screen. */
 export function PodMap({ topic, live: { value, error, outdated }, nodes }: Props): ReactNode {
   const { by, colour } = topic
-  const [scroller, canvas] = [useRef<HTMLDivElement>(null), useRef<HTMLCanvasElement>(null)]
+  const scroller = useRef<HTMLDivElement>(null)
+  const canvas = useRef<HTMLCanvasElement>(null)
   const [{ width, height }, setBox] = useState({ width: 0, height: 0 })
   const [top, setTop] = useState(0)
   const [cursor, setCursor] = useState<Tile & { opening?: boolean }>()
@@ -91,7 +92,7 @@ export function PodMap({ topic, live: { value, error, outdated }, nodes }: Props
     const observer = new ResizeObserver(([entry]) => setBox(entry!.contentRect))
     observer.observe(scroller.current!)
     return () => observer.disconnect()
-  }, [scroller])
+  }, [])
 
   const groups = outdated ? undefined : value?.rows
   const total = Object.values(value?.counts ?? {}).reduce((sum, count) => sum + count, 0)

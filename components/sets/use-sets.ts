@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react'
 import { usePortal } from '@/lib/client/portal'
 import { callApi } from '@/lib/client/use-api'
-import type { Member } from '@/lib/core/features/sets/bulk'
+import type { Member } from '@/lib/core/live/bulk'
 import type { SavedSet } from '@/lib/core/features/sets/saved-set'
 import type { Result } from '@/lib/core/model/problem'
 

@@ -32,8 +32,8 @@ export function ClusterPicker(): ReactNode {
           names={clusters}
           none={clusters.length > 1 ? 'All clusters' : undefined}
           current={cluster === ALL ? '' : cluster}
-          // eslint-disable-next-line @next/next/no-location-assign-relative-destination -- no state may outlive a switch
           onPick={(name) =>
+            // eslint-disable-next-line @next/next/no-location-assign-relative-destination -- no state may outlive a switch
             location.assign(
               `${name || FLEET_PAGES.includes(path) ? path : '/'}?${new URLSearchParams({ cluster: name || ALL })}`,
             )

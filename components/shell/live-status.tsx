@@ -6,7 +6,6 @@ import { buttonClass } from '@/components/ui/button'
 import { Notice } from '@/components/ui/notice'
 import { clockTime } from '@/components/ui/time'
 import { type Connection, liveStore } from '@/lib/client/live-store'
-import { usePortal } from '@/lib/client/portal'
 import { useNow } from '@/lib/client/use-now'
 import { useConnection } from '@/lib/client/use-topic'
 

@@ -21,7 +21,8 @@ interface Props {
 /** One shell, for as long as this is rendered. */
 export function Screen({ query, onNews, onLeave }: Props): ReactNode {
   const ref = useRef<HTMLDivElement>(null)
-  const [report, leave] = [useEffectEvent(onNews), useEffectEvent(onLeave)]
+  const report = useEffectEvent(onNews)
+  const leave = useEffectEvent(onLeave)
   useEffect(() => {
     const { fontFamily, backgroundColor } = getComputedStyle(ref.current!)
     const terminal = new Terminal({
@@ -57,7 +58,10 @@ export function Screen({ query, onNews, onLeave }: Props): ReactNode {
     })
     terminal.attachCustomKeyEventHandler((event) => {
       const leaves = event.shiftKey && event.key === 'Escape'
-      if (leaves) (event.preventDefault(), leave())
+      if (leaves) {
+        event.preventDefault()
+        leave()
+      }
       const clipboard =
         event.ctrlKey && (event.key.toLowerCase() === 'v' || (event.key === 'c' && terminal.hasSelection()))
       return !leaves && !clipboard && last?.type === 'open'

@@ -134,7 +134,8 @@ describe('what is read', () => {
     const at = (days: number) => containers.app[Math.round((now - days * DAY - start) / step)]
     expect(containers.app).toHaveLength(20_160)
     expect([13.5, 7.5, 6.5, 3.4, 0.5].map(at)).toEqual([1, 1, 2, null, 2])
-    expect(peak(containers.app)).toBeLessThan(2.2)
+    // Prometheus extends the rate of a pod that has ended, so a rollout reads high for a step or two.
+    expect(containers.app.filter((cores) => cores > 2.01).length).toBeLessThanOrEqual(2 * 8)
     expect(containers.app.filter((cores) => cores === null).length / 60).toBeCloseTo(6, 0)
   })
 

@@ -1,5 +1,5 @@
 import { test } from 'vitest'
-import { connect, DEPLOYMENT, deployment, POD, statefulSet } from '@/test/cluster'
+import { connect, DEPLOYMENT, deployment, POD, statefulSet, eventually } from '@/test/cluster'
 
 const cluster = connect()
 
@@ -29,10 +29,12 @@ test.concurrent.for([
   const app = await cluster.create(build(namespace, 'app'))
   await cluster.ready(app)
   await cluster.setDials(app, { fault })
-  await expect.poll(() => evidence(namespace), { interval: 500 }).toMatch(sign)
+  await eventually(async () => expect(await evidence(namespace)).toMatch(sign))
 
   await cluster.setDials(app, {})
-  await expect.poll(async () => (await cluster.get(app)).spec).toEqual(app.spec)
+  await eventually(async () => expect((await cluster.get(app)).spec).toEqual(app.spec))
   await cluster.ready(app, 1)
-  await expect.poll(() => cluster.podsOf(app)).toMatchObject([{ status: { containerStatuses: [{ ready: true }] } }])
+  await eventually(async () =>
+    expect(await cluster.podsOf(app)).toMatchObject([{ status: { containerStatuses: [{ ready: true }] } }]),
+  )
 })

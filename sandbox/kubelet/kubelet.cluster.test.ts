@@ -26,7 +26,7 @@ describe.concurrent('the kubelet', () => {
       initContainerStatuses: [{ started: true, ready: true }, { state: { terminated: { exitCode: 0 } } }],
     })
     await cluster.delete(app)
-    await expect.poll(() => cluster.find(app)).toBeUndefined()
+    await eventually(async () => expect(await cluster.find(app)).toBeUndefined())
   })
 
   test('completes a Job', async ({ expect }) => {
@@ -35,7 +35,7 @@ describe.concurrent('the kubelet', () => {
     const job = await cluster.create(
       manifest({ apiVersion: 'batch/v1', kind: 'Job' }, namespace, 'job', { spec: { template } }),
     )
-    await expect.poll(() => cluster.get(job)).toMatchObject({ status: { succeeded: 1 } })
+    await eventually(async () => expect(await cluster.get(job)).toMatchObject({ status: { succeeded: 1 } }))
   })
 
   test('waits for a missing Secret, and leaves a frozen pod alone', async ({ expect }) => {
@@ -45,12 +45,14 @@ describe.concurrent('the kubelet', () => {
       pod(namespace, 'app', { container: { envFrom: [{ secretRef: { name: 'late' } }] } }),
     )
     const state = async () => (await cluster.get(app)).status.containerStatuses[0].state
-    await expect
-      .poll(state)
-      .toEqual({ waiting: { reason: 'CreateContainerConfigError', message: 'secret "late" not found' } })
+    await eventually(async () =>
+      expect(await state()).toEqual({
+        waiting: { reason: 'CreateContainerConfigError', message: 'secret "late" not found' },
+      }),
+    )
     await expect(logs(app)).rejects.toThrow('is waiting to start: CreateContainerConfigError')
     await cluster.create(manifest(SECRET, namespace, 'late'))
-    await expect.poll(state).toHaveProperty('running')
+    await eventually(async () => expect(await state()).toHaveProperty('running'))
     expect((await cluster.get(frozen)).metadata.resourceVersion).toBe(frozen.metadata.resourceVersion)
   })
 
@@ -74,15 +76,17 @@ describe.concurrent('the kubelet', () => {
   test("keeps a crashed run's last words, and floods on demand", async ({ expect }) => {
     const app = await running()
     await cluster.setDials(app, { fault: 'crash-loop' })
-    await expect
-      .poll(() => logs(app, 'previous=true&tailLines=1'))
-      .toEqual([expect.stringContaining('exiting with code 1')])
+    await eventually(async () =>
+      expect(await logs(app, 'previous=true&tailLines=1')).toEqual([expect.stringContaining('exiting with code 1')]),
+    )
     await cluster.setDials(app, { fault: 'log-flood' })
-    await expect
-      .poll(async () => {
-        const lines = await logs(app)
-        return lines.length > 1000 && lines.some((line) => line.length > 1e6)
-      })
-      .toBe(true)
+    await eventually(async () =>
+      expect(
+        await (async () => {
+          const lines = await logs(app)
+          return lines.length > 1000 && lines.some((line) => line.length > 1e6)
+        })(),
+      ).toBe(true),
+    )
   })
 })

@@ -1,5 +1,5 @@
 import { test } from 'vitest'
-import { connect, deployment, hpa } from '@/test/cluster'
+import { connect, deployment, hpa, eventually } from '@/test/cluster'
 
 const cluster = connect()
 const target = { type: 'AverageValue', averageValue: '50' }
@@ -23,5 +23,5 @@ test.concurrent.for([
     const { items } = await cluster.request('GET', `/apis/metrics.k8s.io/v1beta1/namespaces/${namespace}/pods`)
     return items.map((item: any) => item.containers[0].usage)
   }
-  await expect.poll(usage).toEqual(Array(2).fill({ cpu: '50000000n', memory: '32768Ki' }))
+  await eventually(async () => expect(await usage()).toEqual(Array(2).fill({ cpu: '50000000n', memory: '32768Ki' })))
 })

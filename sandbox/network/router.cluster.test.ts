@@ -6,9 +6,9 @@ const cluster = connect()
 describe.concurrent('the network', () => {
   test('a load balancer gets a documentation address', async ({ expect }) => {
     const created = await cluster.create(service(await cluster.namespace(), 'app', { spec: { type: 'LoadBalancer' } }))
-    await expect
-      .poll(async () => (await cluster.get(created)).status.loadBalancer.ingress[0].ip)
-      .toMatch(/^203\.0\.113\./)
+    await eventually(async () =>
+      expect((await cluster.get(created)).status.loadBalancer.ingress[0].ip).toMatch(/^203\.0\.113\./),
+    )
   })
 
   test('the older Route owns a host until it is deleted', async ({ expect }) => {
@@ -16,13 +16,13 @@ describe.concurrent('the network', () => {
     const host = `first-${namespace}.apps.example.com`
     const verdict = async (route: any) => (await cluster.get(route)).status.ingress[0]
     const first = await cluster.create(manifest(ROUTE, namespace, 'first', { spec: { to: { name: 'app' } } }))
-    await expect.poll(() => verdict(first)).toMatchObject({ host, conditions: [{ status: 'True' }] })
+    await eventually(async () => expect(await verdict(first)).toMatchObject({ host, conditions: [{ status: 'True' }] }))
     const second = await cluster.create(manifest(ROUTE, namespace, 'second', { spec: { host, to: { name: 'app' } } }))
-    await expect
-      .poll(() => verdict(second))
-      .toMatchObject({ conditions: [{ status: 'False', reason: 'HostAlreadyClaimed' }] })
+    await eventually(async () =>
+      expect(await verdict(second)).toMatchObject({ conditions: [{ status: 'False', reason: 'HostAlreadyClaimed' }] }),
+    )
     await cluster.delete(first)
-    await expect.poll(() => verdict(second)).toMatchObject({ conditions: [{ status: 'True' }] })
+    await eventually(async () => expect(await verdict(second)).toMatchObject({ conditions: [{ status: 'True' }] }))
   })
 
   test('an Ingress of the Route class gets a Route for each rule that one can express', async ({ expect }) => {
@@ -42,7 +42,7 @@ describe.concurrent('the network', () => {
     const metadata = { ownerReferences: [{ kind: 'Ingress', controller: true }] }
     expect(routes).toMatchObject([{ metadata, spec: { path: '/', port: { targetPort: 'http' }, tls } }])
     await cluster.patch(routes[0], { spec: { path: '/edited' } })
-    await expect.poll(() => cluster.get(routes[0])).toMatchObject({ spec: { path: '/' } })
+    await eventually(async () => expect(await cluster.get(routes[0])).toMatchObject({ spec: { path: '/' } }))
   })
 
   test('an HTTPRoute is accepted by its Gateway, and resolves once its Service exists', async ({ expect }) => {
@@ -54,9 +54,9 @@ describe.concurrent('the network', () => {
     const spec = { parentRefs: [{ name: 'g' }], rules: [{ backendRefs: [{ name: 'app', port: 80 }] }] }
     const route = await cluster.create(manifest(HTTP_ROUTE, namespace, 'app', { spec }))
     const reasons = async () => (await cluster.get(route)).status.parents[0].conditions.map((one: any) => one.reason)
-    await expect.poll(reasons).toEqual(['Accepted', 'BackendNotFound'])
+    await eventually(async () => expect(await reasons()).toEqual(['Accepted', 'BackendNotFound']))
     await cluster.create(service(namespace, 'app'))
-    await expect.poll(reasons).toEqual(['Accepted', 'ResolvedRefs'])
-    await expect.poll(async () => (await cluster.get(gateway)).status.addresses).toHaveLength(1)
+    await eventually(async () => expect(await reasons()).toEqual(['Accepted', 'ResolvedRefs']))
+    await eventually(async () => expect((await cluster.get(gateway)).status.addresses).toHaveLength(1))
   })
 })

@@ -36,14 +36,14 @@ describe.concurrent('the AWX operator', () => {
     const { apiVersion, kind } = resource
     expect(metadata.ownerReferences).toEqual([{ apiVersion, kind, name: 'awx', uid: resource.metadata.uid }])
     await cluster.patch(web, { spec: { replicas: 1 } })
-    await expect.poll(replicas).toBe(2)
+    await eventually(async () => expect(await replicas()).toBe(2))
   })
 
   test('on 2.0, a count of 0 drops to 1 once and is then left alone', async ({ expect }) => {
     const { resource, web, edit, replicas, anotherRun } = await install({ replicas: 2 }, 'awx-operator:2.0.0')
     expect((await cluster.get(resource)).metadata.labels['app.kubernetes.io/operator-version']).toBe('2.0.0')
     await edit({ replicas: 0 })
-    await expect.poll(replicas).toBe(1)
+    await eventually(async () => expect(await replicas()).toBe(1))
     await cluster.patch(web, { spec: { replicas: 3 } })
     await anotherRun()
     expect(await replicas()).toBe(3)
@@ -68,7 +68,7 @@ describe.concurrent('the AWX operator', () => {
     await condition('Failure')
     expect(await type()).toBe('LoadBalancer')
     await edit({ loadbalancer_protocol: 'http' })
-    await expect.poll(type).toBe('ClusterIP')
+    await eventually(async () => expect(await type()).toBe('ClusterIP'))
   })
 
   test('fails while the dial says so, and its CRD prunes the message', async ({ expect }) => {

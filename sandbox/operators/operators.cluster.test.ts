@@ -24,23 +24,29 @@ describe.concurrent('stand-in operators', () => {
     const noobaa = { ...NOOBAA, namespace, name: 'noobaa' }
     const s3 = async () => (await cluster.get({ ...SERVICE, namespace, name: 's3' })).spec
     await eventually(() => cluster.patch(noobaa, { spec: { loadBalancerSourceSubnets: { s3: ['192.0.2.0/24'] } } }))
-    await expect.poll(s3).toMatchObject({ type: 'LoadBalancer', loadBalancerSourceRanges: ['192.0.2.0/24'] })
+    await eventually(async () =>
+      expect(await s3()).toMatchObject({ type: 'LoadBalancer', loadBalancerSourceRanges: ['192.0.2.0/24'] }),
+    )
 
     const multiCloudGateway = { disableLoadBalancerService: true, endpoints: { maxCount: 4 } }
     await cluster.patch(storage, { spec: { multiCloudGateway } })
-    await expect.poll(s3).toMatchObject({ type: 'ClusterIP' })
-    await expect
-      .poll(() => cluster.get({ ...HPA, namespace, name: 'noobaa-hpav2' }))
-      .toMatchObject({ spec: { maxReplicas: 4 } })
-    await expect
-      .poll(async () => (await cluster.get(noobaa)).status.services.serviceS3)
-      .toMatchObject({
+    await eventually(async () => expect(await s3()).toMatchObject({ type: 'ClusterIP' }))
+    await eventually(async () =>
+      expect(await cluster.get({ ...HPA, namespace, name: 'noobaa-hpav2' })).toMatchObject({
+        spec: { maxReplicas: 4 },
+      }),
+    )
+    await eventually(async () =>
+      expect((await cluster.get(noobaa)).status.services.serviceS3).toMatchObject({
         nodePorts: [expect.stringMatching(/:0$/)],
         externalDNS: [`https://s3-${namespace}.apps.example.com:443`],
-      })
+      }),
+    )
 
     await cluster.patch(noobaa, { spec: { disableLoadBalancerService: false } })
-    await expect.poll(() => cluster.get(noobaa)).toMatchObject({ spec: { disableLoadBalancerService: true } })
+    await eventually(async () =>
+      expect(await cluster.get(noobaa)).toMatchObject({ spec: { disableLoadBalancerService: true } }),
+    )
   })
 
   test('Tower sizes its task pods from text, and keeps one web pod', async ({ expect }) => {
@@ -49,9 +55,11 @@ describe.concurrent('stand-in operators', () => {
     await cluster.create(manifest(TOWER, namespace, 't', { spec }))
     await cluster.ready({ ...DEPLOYMENT, namespace, name: 't-tower-task' }, 2)
     await cluster.ready({ ...DEPLOYMENT, namespace, name: 't-tower-web' }, 1)
-    await expect
-      .poll(() => cluster.get({ ...ROUTE, namespace, name: 't' }))
-      .toMatchObject({ spec: { tls: { termination: 'edge' } } })
+    await eventually(async () =>
+      expect(await cluster.get({ ...ROUTE, namespace, name: 't' })).toMatchObject({
+        spec: { tls: { termination: 'edge' } },
+      }),
+    )
   })
 
   test('KEDA keeps its HPA, and deletes it while paused', async ({ expect }) => {
@@ -64,7 +72,7 @@ describe.concurrent('stand-in operators', () => {
     const pause = (replicas: string | null) =>
       cluster.patch(scaled, { metadata: { annotations: { 'autoscaling.keda.sh/paused-replicas': replicas } } })
     await eventually(() => cluster.patch(hpa, { spec: { maxReplicas: 9 } }))
-    await expect.poll(() => cluster.get(hpa)).toMatchObject({ spec: { maxReplicas: 3 } })
+    await eventually(async () => expect(await cluster.get(hpa)).toMatchObject({ spec: { maxReplicas: 3 } }))
     await pause('0')
     await cluster.ready(app, 0)
     expect(await cluster.find(hpa)).toBeUndefined()

@@ -130,7 +130,7 @@ describe.concurrent('a change with a time', () => {
     for (const engine of engines) engine.close()
     clock.advance(3 * HOUR)
     const again = boot()
-    await expect.poll(count).toBe(1)
+    await eventually(async () => expect(await count()).toBe(1))
     const { reaches } = await portalFor(cluster.kubeconfig, again)
     await Promise.all([reaches(late), reaches(missed, 'cancelled')])
   })

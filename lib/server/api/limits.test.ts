@@ -33,7 +33,7 @@ it('limits a caller’s streams, asks nothing for a reader that is not reading, 
     eventStream(new Request('http://localhost', { signal }), { key: 'a' } as any, () => producer)
   open(AbortSignal.abort())
   const streams = Array.from({ length: MAX_STREAMS }, () => open())
-  expect(() => open()).toThrow(/limit is 500 open streams/)
+  expect(() => open()).toThrow(/limit is 1500 open streams/)
   await Promise.all(streams.map(({ body }) => body!.cancel()))
   await open().body!.cancel()
   expect(counts).toEqual({ taken: 0, closed: MAX_STREAMS + 2 })

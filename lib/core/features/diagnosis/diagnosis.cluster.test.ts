@@ -10,9 +10,11 @@ test.concurrent('a StatefulSet’s refused pod is found from its events', async 
   const limit = await cluster.create(quota(namespace, { pods: '1' }))
   await eventually(async () => Boolean((await cluster.get(limit)).status.hard))
   const app = await cluster.create(statefulSet(namespace, 'db', { replicas: 2 }))
-  await expect
-    .poll(async () => (await portal.view('diagnosis', app)).findings)
-    .toMatchObject([{ headline: 'Quota quota has no room for another pod: pods is at 1 of 1.' }])
+  await eventually(async () =>
+    expect((await portal.view('diagnosis', app)).findings).toMatchObject([
+      { headline: 'Quota quota has no room for another pod: pods is at 1 of 1.' },
+    ]),
+  )
 })
 
 test.concurrent('a StatefulSet’s eviction outlives its pod', async ({ expect }) => {
@@ -21,9 +23,9 @@ test.concurrent('a StatefulSet’s eviction outlives its pod', async ({ expect }
   const [before] = await cluster.podsOf(app)
   await cluster.setDials(app, { fault: 'eviction' })
   await eventually(async () => (await cluster.podsOf(app))[0].metadata.uid !== before.metadata.uid)
-  await expect
-    .poll(async () => (await portal.view('diagnosis', app)).findings)
-    .toMatchObject([{ cause: 'eviction', pods: ['db-0'] }])
+  await eventually(async () =>
+    expect((await portal.view('diagnosis', app)).findings).toMatchObject([{ cause: 'eviction', pods: ['db-0'] }]),
+  )
 })
 
 test.concurrent('events are the app’s own, folded, and a healthy app has no finding', async ({ expect }) => {
@@ -31,9 +33,11 @@ test.concurrent('events are the app’s own, folded, and a healthy app has no fi
   const app = await cluster.create(deployment(namespace, 'web', { replicas: 2 }))
   await cluster.create(deployment(namespace, 'web-db', { image: 'registry.example.com/db:missing' }))
   await cluster.ready(app)
-  await expect
-    .poll(async () => (await portal.view('events', app)).events.filter(({ reason }) => reason === 'Started'))
-    .toMatchObject([{ count: 2, objects: 2 }])
+  await eventually(async () =>
+    expect((await portal.view('events', app)).events.filter(({ reason }) => reason === 'Started')).toMatchObject([
+      { count: 2, objects: 2 },
+    ]),
+  )
   expect(JSON.stringify(await portal.view('events', app))).not.toContain('web-db')
   expect(await portal.view('diagnosis', app)).toEqual({ findings: [], unread: [] })
 })
@@ -53,12 +57,12 @@ test.concurrent('what the caller may not read is said, and never shown', async (
   expect(JSON.stringify(view)).not.toContain('hunter2')
 
   await cluster.setDials(app, { fault: 'crash-loop' })
-  await expect
-    .poll(() => reader.view('diagnosis', app))
-    .toMatchObject({
+  await eventually(async () =>
+    expect(await reader.view('diagnosis', app)).toMatchObject({
       unread: ['events', 'Services'],
       findings: [{ log: { lines: [], note: 'You may not read its log.' } }],
-    })
+    }),
+  )
   await expect(reader.view('events', app)).rejects.toMatchObject({ status: 403 })
   await cluster.setDials(app, {})
 })

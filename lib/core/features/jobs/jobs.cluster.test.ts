@@ -27,9 +27,11 @@ describe.concurrent('CronJobs and Jobs', () => {
     const report = await cluster.create(cronJob(ns, 'report', { concurrencyPolicy: 'Forbid' }))
     const intent = { type: 'run-now', target: targetOf(report) }
     await portal.apply(intent)
-    await expect
-      .poll(async () => (await portal.view('jobs', report)).runs)
-      .toMatchObject([{ state: 'running', cause: expect.stringContaining('exceeded quota') }])
+    await eventually(async () =>
+      expect((await portal.view('jobs', report)).runs).toMatchObject([
+        { state: 'running', cause: expect.stringContaining('exceeded quota') },
+      ]),
+    )
     await expect(portal.apply(intent)).rejects.toMatchObject({ code: 'needs-consent' })
   })
 
@@ -52,9 +54,9 @@ describe.concurrent('CronJobs and Jobs', () => {
     const job = await cluster.create(manifest({ apiVersion: 'batch/v1', kind: 'Job' }, ns, 'once', { spec }))
     await eventually(async () => (await cluster.get(job)).status.conditions?.[0].type === 'Suspended')
     await portal.change({ type: 'resume', target: targetOf(job) })
-    await expect
-      .poll(() => portal.view('jobs', job))
-      .toMatchObject({ runs: [{ state: 'succeeded' }], toggle: undefined })
+    await eventually(async () =>
+      expect(await portal.view('jobs', job)).toMatchObject({ runs: [{ state: 'succeeded' }], toggle: undefined }),
+    )
   })
 })
 

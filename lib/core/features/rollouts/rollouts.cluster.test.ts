@@ -54,7 +54,7 @@ describe.concurrent('Argo Rollouts', () => {
     expect(await images(player)).toEqual([OLD, OLD])
     await expect(portal.review(intent('promote', player))).rejects.toMatchObject({ code: 'aborted' })
     await portal.undo(aborted)
-    await expect.poll(() => images(player)).toEqual([OLD, NEW])
+    await eventually(async () => expect(await images(player)).toEqual([OLD, NEW]))
   })
 
   it('a restart replaces the pods without a release, and an autoscaler aims at the Rollout', async () => {
@@ -69,7 +69,7 @@ describe.concurrent('Argo Rollouts', () => {
 
     const { steps } = await portal.change(intent('autoscale', player, { spec: { minReplicas: 3, maxReplicas: 3 } }))
     expect((await cluster.get(steps[0].object)).spec.scaleTargetRef.kind).toBe('Rollout')
-    await expect.poll(() => images(player)).toHaveLength(3)
+    await eventually(async () => expect(await images(player)).toHaveLength(3))
   })
 
   it('through workloadRef, the count is the Rollout’s and the template the Deployment’s', async () => {

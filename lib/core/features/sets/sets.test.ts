@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { splitImage } from '@/lib/core/features/apps/image'
-import { listTags, parseScale, planBulk } from './bulk'
+import { listTags, parseScale, planBulk } from '@/lib/core/live/bulk'
 import { addItems, labelIntent } from './items'
 
 const app = (name, desired, more = {}): any => ({

@@ -55,12 +55,11 @@ function fromAggregated({ metadata, versions = [] }: AggregatedGroup): ServedVer
 
 async function readVersion(caller: Caller, root: string, apiVersion: string): Promise<ServedVersion> {
   type List = { resources?: { name: string; kind: string; namespaced: boolean }[] }
-  const reply = await request<List>(caller, { path: `${root}/${apiVersion}`, timeoutMs: GROUP_DEADLINE_MS }).catch(
-    (error: unknown) => {
-      // Without these the cluster would look empty instead of unreachable.
-      if (['v1', 'apps/v1'].includes(apiVersion)) throw error
-    },
-  )
+  const path = `${root}/${apiVersion}`
+  // Without the core groups the cluster would look empty instead of unreachable. Any other may be left out.
+  const reply = await (['v1', 'apps/v1'].includes(apiVersion)
+    ? request<List>(caller, { path })
+    : request<List>(caller, { path, timeoutMs: GROUP_DEADLINE_MS }).catch(() => undefined))
   const listed = reply?.body.resources
   const resources = listed
     ?.filter(({ name }) => !name.includes('/'))

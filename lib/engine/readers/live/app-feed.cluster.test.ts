@@ -38,9 +38,9 @@ test.concurrent(
     await cluster.patch(made, { spec: { selector: { tier: 'typo' } } })
     const pages = await watch(app, onTestFinished)
     const headline = 'Service web selects no pod, so its requests go nowhere.'
-    await expect.poll(pages).toMatchObject({ health: 'failing', note: headline, headline })
+    await eventually(async () => expect(await pages()).toMatchObject({ health: 'failing', note: headline, headline }))
     await cluster.patch(made, { spec: { selector: { tier: null } } })
-    await expect.poll(pages).toMatchObject({ health: 'ok', headline: undefined })
+    await eventually(async () => expect(await pages()).toMatchObject({ health: 'ok', headline: undefined }))
   },
 )
 
@@ -50,7 +50,7 @@ test.concurrent('a cause that only events tell reaches the home page', async ({ 
   await eventually(async () => Boolean((await cluster.get(limit)).status.hard))
   const pages = await watch(await cluster.create(statefulSet(namespace, 'db', { replicas: 2 })), onTestFinished)
   const headline = 'Quota quota has no room for another pod: pods is at 1 of 1.'
-  await expect.poll(pages).toMatchObject({ health: 'failing', note: headline, headline })
+  await eventually(async () => expect(await pages()).toMatchObject({ health: 'failing', note: headline, headline }))
 })
 
 test.concurrent('the list and the search follow what surrounds an app', async ({ expect, onTestFinished }) => {
@@ -74,23 +74,25 @@ test.concurrent('the list and the search follow what surrounds an app', async ({
   }
   const list = await follow({ type: 'apps', namespace, count: 10, sort: 'public' })
   const linked = { name: 'shop', public: [hostIn(namespace)], autoscaled: { min: 1 }, source: 'Helm shop' }
-  await expect.poll(list).toMatchObject({ rows: [linked, { name: 'audit' }] })
+  await eventually(async () => expect(await list()).toMatchObject({ rows: [linked, { name: 'audit' }] }))
 
   const app = { name: 'shop' }
-  await expect
-    .poll(await follow({ type: 'search', text: `https://${hostIn(namespace)}/cart` }))
-    .toMatchObject({ found: [{ kind: 'Host', app }] })
+  await eventually(async () =>
+    expect(await (await follow({ type: 'search', text: `https://${hostIn(namespace)}/cart` }))()).toMatchObject({
+      found: [{ kind: 'Host', app }],
+    }),
+  )
   const search = await follow({ type: 'search', text: `shop ${namespace}` })
-  await expect
-    .poll(() => search()?.found.filter(({ kind }) => kind !== 'Host'))
-    .toMatchObject([
+  await eventually(async () =>
+    expect(await search()?.found.filter(({ kind }) => kind !== 'Host')).toMatchObject([
       { kind: 'Service', app },
       { name: 'shop-env', app },
       { name: 'shop-old', app: undefined },
-    ])
+    ]),
+  )
 
   await cluster.delete(entry)
-  await expect.poll(() => list().rows.map((row) => row.public)).toEqual([undefined, undefined])
+  await eventually(async () => expect(await list().rows.map((row) => row.public)).toEqual([undefined, undefined]))
 })
 
 test.concurrent('an unready pod turns failing by the clock alone', async ({ expect, onTestFinished }) => {
@@ -102,7 +104,7 @@ test.concurrent('an unready pod turns failing by the clock alone', async ({ expe
   await cluster.setStatus(made, { phase: 'Running', containerStatuses })
   const feed = (await grantPods(portal.caller, { type: 'pods', namespace, count: 10 })).open(() => {})
   onTestFinished(() => feed.close())
-  await expect
-    .poll(() => feed.read())
-    .toMatchObject({ rows: [{ health: 'failing' }], counts: { failing: 1, progressing: 0 } })
+  await eventually(async () =>
+    expect(await feed.read()).toMatchObject({ rows: [{ health: 'failing' }], counts: { failing: 1, progressing: 0 } }),
+  )
 })
