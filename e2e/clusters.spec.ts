@@ -114,7 +114,7 @@ test('a team has one sign-in, each cluster’s own rights, and a second person f
   )
   balancer.targets.push(trimtab.url)
   const signIn = async (account: string, path: string) => {
-    const page = await browser.newPage({ baseURL: balancer.url })
+    const page = await (await browser.newContext({ baseURL: balancer.url })).newPage()
     await page.goto(path)
     await chooseAccount(page, account)
     return page

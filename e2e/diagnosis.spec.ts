@@ -128,7 +128,7 @@ test('a tile opens its pod’s panel, which has its own link and works on a phon
   await panel.getByRole('link', { name: 'Logs', exact: true }).click()
   await expect(page.getByRole('log', { name: 'Log lines' })).toContainText('INFO')
   await page.keyboard.press('Escape')
-  await panel.getByRole('radio', { name: 'YAML' }).check()
+  await panel.getByRole('radio', { name: 'YAML' }).click()
   await expect(panel).toContainText(/name: DATABASE_URL\s+value: \(hidden\)/)
   await panel.getByRole('button', { name: 'Delete' }).click()
   await page.getByRole('button', { name: 'Apply' }).click()

@@ -73,7 +73,11 @@ test('converts a Route to each kind and undoes it, never showing its key', async
     expect(leaksKey(await page.content())).toBe(false)
     await apply(section, to === 'None' ? 'Remove Route shop' : `with ${to} shop`)
     if (to === 'None') await expect(stop(section, 'No entry point')).toBeVisible()
-    else await expect(stop(section, `${to} shop`).getByRole('link')).toHaveAttribute('href', `https://${hostIn(ns)}`)
+    else
+      await expect(stop(section, `${to} shop`).getByRole('link', { name: '://' })).toHaveAttribute(
+        'href',
+        `https://${hostIn(ns)}`,
+      )
     await undo(section)
     expect((await cluster.get(old)).spec).toEqual(old.spec)
   }
@@ -100,7 +104,7 @@ test('gives an app a Service and an entry point, with each fault named at its fi
     await field.fill(good)
   }
   await apply(path, `at ${hostIn(ns)}`)
-  await expect(stop(path, 'Ingress shop').getByRole('link')).toHaveText(`http://${hostIn(ns)}/cart`)
+  await expect(stop(path, 'Ingress shop').getByRole('link', { name: '://' })).toHaveText(`http://${hostIn(ns)}/cart`)
   await undo(path)
   await expect(stop(path, 'No entry point')).toBeVisible()
 })

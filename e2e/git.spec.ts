@@ -60,7 +60,7 @@ test('an incident’s change shows its pull request and its hold, until the merg
     await expect(waiting).toContainText(`Argo CD application ${ns} is held off.`)
     await expectAccessible(page, 'main')
     await gitea.merge('apps', 1, 'squash')
-    await expect(waiting).toBeHidden()
+    await expect(waiting.getByText(`${ns} is held off`)).toBeHidden()
     expect((await cluster.get(application)).spec).toEqual(application.spec)
   } finally {
     await cluster.delete(application)

@@ -1,6 +1,6 @@
 import { deployment, service } from '../test/cluster'
 import { expectAccessible } from './support/accessible'
-import { acceptReview, expectDone, open, reviewOf, rowsOf } from './support/pages'
+import { acceptReview, expectDone, open, openTab, reviewOf, rowsOf } from './support/pages'
 import { expect, test } from './support/test'
 
 test('a sale goes up and down in one review each, and its set is used again', async ({ page, cluster }) => {
@@ -22,6 +22,7 @@ test('a sale goes up and down in one review each, and its set is used again', as
   await page.getByRole('button', { name: 'Go on' }).click()
 
   await rowsOf(page, 'Apps', 'app-0').getByRole('link', { name: 'app-0' }).click()
+  await openTab(page, 'Release')
   await page.getByLabel('Set variables').fill('BANNER=sale')
   await page.getByRole('button', { name: 'Add to a set' }).click()
   await page.getByLabel('Set', { exact: true }).fill(ns)
@@ -60,7 +61,7 @@ test('the list sorts and keeps favourites; the map and the palette lead to an ap
   await expect(rowsOf(page, 'Apps')).toHaveText([/-cart/, /web/])
   await expectAccessible(page)
 
-  await page.getByRole('radio', { name: 'Map' }).check()
+  await page.getByRole('radio', { name: 'Map' }).click()
   await expect(page.getByRole('listitem', { name: /^web/ })).toContainText(`inferred from env: ${ns}-cart (CART)`)
   await expectAccessible(page)
   await page.keyboard.press('Control+k')

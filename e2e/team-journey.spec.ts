@@ -113,8 +113,12 @@ test('a request is rejected with a note, or withdrawn', async ({ signIn, cluster
 test('two replicas that approve at once apply it once', async ({ team, cluster }) => {
   const app = await cluster.create(deployment('shop', fresh('raced'), { replicas: 0 }))
   const viewer = await team.apiAs('viewer')
-  const intent = { type: 'restart', target: { kind: 'Deployment', namespace: 'shop', name: app.metadata.name } }
-  const { body } = await viewer('/api/v1/requests', { intent, reason: 'It hangs.' })
+  const intent = {
+    type: 'scale',
+    replicas: 1,
+    target: { kind: 'Deployment', namespace: 'shop', name: app.metadata.name },
+  }
+  const { body } = await viewer('/api/v1/requests', { intent, reason: 'It is needed.' })
   const init = { method: 'POST', headers: { authorization: `Bearer ${await team.tokenOf('developer')}` } }
   const replies = await Promise.all(
     [...team.replicas, ...team.replicas].map(({ url }) => fetch(`${url}/api/v1/requests/${body.id}/approve`, init)),

@@ -21,11 +21,11 @@ const statusOf = async (page: Page, path: string) => (await page.request.get(pat
 test('people land on their own namespace, and a 403 elsewhere is no sign-out', async ({ cluster, team, signIn }) => {
   const page = await signIn(await newcomer(cluster, team), '/pods')
   await expect(toRow(page, 'first')).toBeVisible()
-  expect(await statusOf(page, '/api/v1/pods?namespace=awx&watch=on')).toBe(403)
-  await page.goto('/pods?namespace=awx')
+  expect(await statusOf(page, '/api/v1/pods?namespace=awx')).toBe(403)
+  await page.goto('/pods?namespace=awx&watch=on')
   await expect(page.getByText(/may not/).first()).toBeVisible()
   await expect(page.getByRole('log', { name: 'Transitions' })).toHaveText('These pods cannot be watched.')
-  await expect(page).toHaveURL('/pods?namespace=awx')
+  await expect(page).toHaveURL('/pods?namespace=awx&watch=on')
 })
 
 test('250 groups sign in with small cookies, and the last one counts', async ({ cluster, team, signIn }) => {

@@ -15,8 +15,9 @@ const ShortcutList = dynamic(() => import('./shortcut-list').then((module) => mo
 
 function isTyping({ target }: KeyboardEvent): boolean {
   return (
-    target instanceof Element &&
-    target.matches('textarea, select, input:not([type=range], [type=checkbox], [type=radio]), dialog *')
+    target instanceof HTMLElement &&
+    (target.isContentEditable ||
+      target.matches('textarea, select, input:not([type=range], [type=checkbox], [type=radio]), dialog *'))
   )
 }
 

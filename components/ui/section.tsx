@@ -34,7 +34,7 @@ export function Section({ title, hint, actions, id, children }: Props): ReactNod
 
 export function PageTitle({ children, actions }: { children: ReactNode; actions?: ReactNode }): ReactNode {
   return (
-    <div className="flex min-h-8 flex-wrap items-center gap-x-4 gap-y-2">
+    <div className="flex min-h-8 shrink-0 flex-wrap items-center gap-x-4 gap-y-2">
       <h1 className="min-w-0 text-xl font-semibold tracking-tight wrap-anywhere">{children}</h1>
       {actions && <div className="ml-auto flex flex-wrap items-center gap-2">{actions}</div>}
     </div>

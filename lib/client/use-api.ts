@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react'
 import type { ProblemData, Result } from '@/lib/core/model/problem'
 import { delivered, usePortal } from './portal'
-import { heedRefusal, tabHeaders } from './tab-user'
+import { tabHeaders } from './tab-user'
 import type { Proposal } from '@/lib/core/live/proposal'
 import type { Review } from '@/lib/core/model/review'
 
@@ -12,10 +12,8 @@ async function send<Reply>(cluster: string, method: Method, path: string, body?:
   url.searchParams.set('cluster', cluster)
   const response = await fetch(url, { method, headers: tabHeaders(), body: JSON.stringify(body) })
   const reply = await response.json()
-  if (response.ok) return { value: reply }
-  const error = { ...reply.error, status: response.status }
-  heedRefusal(error)
-  return { error }
+  // A refusal never leaves the page, which may hold what was typed.
+  return response.ok ? { value: reply } : { error: { ...reply.error, status: response.status } }
 }
 
 /** Calls a public route, below /api/v1, as the tab's user. */

@@ -18,5 +18,5 @@ export async function pageCaller(cluster?: string): Promise<Caller> {
 
 /** For server actions. It throws instead of redirecting, so that the form keeps what was typed. */
 export async function actionCaller(cluster: string, tabUser: string): Promise<Caller> {
-  return resolveCaller({ headers: await headers(), method: 'POST', cluster, tabUser })
+  return resolveCaller({ headers: await headers(), method: 'POST', cluster: cluster || undefined, tabUser })
 }
