@@ -34,7 +34,18 @@ async function stage(team: Team, cluster: TestCluster, editor: Visitor) {
   const [change, request] = [await scaled(app), await asked(await idle())]
   const [pod] = await cluster.podsOf(app)
   const schedule = JSON.parse((await editor.call('/api/v1/schedules', night(await idle()))).text).id
-  const secrets = { schedule, app: app.metadata.name, pod: pod.metadata.name, change, request: request.reason, image }
+  const node = fresh()
+  const status = { conditions: [{ type: 'Ready', status: 'False' }] }
+  made.push(await cluster.create({ apiVersion: 'v1', kind: 'Node', metadata: { name: node }, status }))
+  const secrets = {
+    node,
+    schedule,
+    app: app.metadata.name,
+    pod: pod.metadata.name,
+    change,
+    request: request.reason,
+    image,
+  }
   return { team, cluster, admin, editor, made, idle, scaled, asked, secrets, target: targetOf(app), pod: targetOf(pod) }
 }
 
@@ -285,8 +296,7 @@ const TABLE: Record<string, [allowed: string[], Attempt]> = {
   'topic timeline': [READERS, streams('change', { type: 'timeline', namespace: 'shop' })],
   'topic requests': [READERS, streams('request', { type: 'requests' })],
   'topic transitions': [READERS, async (as) => (await as.topic({ type: 'transitions', namespace: 'shop' })) !== ''],
-  // It names only unwell nodes, and none to someone who may not list nodes.
-  'topic nodes': [SIGNED_IN, async (as) => (await as.topic({ type: 'nodes' })).includes('"rows":[]')],
+  'topic nodes': [ADMIN, async (as, { secrets }) => (await as.topic({ type: 'nodes' })).includes(secrets.node)],
   'topic pod-usage': [
     READERS,
     async (as) => (await as.topic({ type: 'pod-usage', namespace: 'shop', count: 1 })).includes('byPod'),

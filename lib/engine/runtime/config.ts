@@ -230,7 +230,7 @@ export function parseConfig(source: string, file: string): Config {
 /** The file that was given, else the default one if it exists. */
 export function loadConfig(given: string | undefined): Config {
   const file = given ?? join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'trimtab', 'config.yaml')
-  if (existsSync(file)) return parseConfig(readText(file), file)
+  if (existsSync(/*turbopackIgnore: true*/ file)) return parseConfig(readText(file), file)
   if (given) throw settingProblem('config', `${file} does not exist.`)
   return configSchema.parse({})
 }
