@@ -1,7 +1,7 @@
 import { podAt } from './fill'
 import { median, quantile, megabytes, repeat, report, reportSooner, spread, timed } from './figures'
 import { firstRows, type Rig } from './rig'
-import { type Server, startServer, until } from './server'
+import { type Server, startServer } from './server'
 import { Tab } from './tab'
 import { stream } from '@/lib/engine/readers/kube/request'
 import { contextCaller } from '@/lib/engine/readers/kube/context-caller'
@@ -79,11 +79,23 @@ async function measureFilters({ filler, kubectl, runs }: Rig, tab: Tab, listed: 
   reportSooner('Sort', sorted, theirSort, target)
 }
 
+/** The heap of a server that shows the pods of an empty cluster. */
+export async function measureIdle({ browser, kubeconfig }: Rig): Promise<number> {
+  const server = await startServer(kubeconfig)
+  const tab = await Tab.open(browser, server, '/pods')
+  await tab.says('Live')
+  const heap = await server.heap()
+  report('Server’s heap, idle', megabytes(heap))
+  await Promise.all([tab.close(), server.stop()])
+  return heap
+}
+
 /** First row, filter, sort and memory at the cluster's present size. `more` runs while the server is warm. */
 export async function measureLists(
   rig: Rig,
+  idle: number,
   more: (server: Server, tab: Tab) => Promise<void>,
-): Promise<() => Promise<void>> {
+): Promise<void> {
   const { browser, filler, kubectl, runs } = rig
   const { pods } = filler
   const listed = await repeat(pods > LARGE ? 1 : runs, () => kubectl.time())
@@ -96,10 +108,6 @@ export async function measureLists(
   )
 
   const server = await startServer(rig.kubeconfig)
-  // Loads the page's code, and no pods.
-  await (await Tab.open(browser, server, '/pods?namespace=default')).page.getByText('No pods').waitFor()
-  await Promise.all(browser.contexts().map((context) => context.close()))
-  const idle = await server.heap()
   const began = performance.now()
   const tab = await Tab.open(browser, server, '/pods')
   await tab.counts(pods)
@@ -115,6 +123,7 @@ export async function measureLists(
 
   const warm = await firstRows(rig, server, '/pods')
   reportSooner('First row, warm server', warm, listed, pods === 10_000 ? 30 : undefined)
+  reportSooner('  in a browser at rest', await firstRows(rig, server, '/pods', 1000), listed)
   warmAt.set(pods, median(warm))
   const growth = median(warm) / (warmAt.get(10_000) ?? NaN)
   if (pods > LARGE && warmAt.has(10_000))
@@ -133,13 +142,5 @@ export async function measureLists(
   await measureMap(rig, server)
   await more(server, tab)
   await tab.close()
-
-  return async () => {
-    await until(async () => (await server.metric('trimtab_watches{kind="Pod"}')) === 0, 1000)
-    report(
-      `Server’s heap after ${pods.toLocaleString('en')} pods`,
-      `${megabytes(await server.heap())} once the viewers left; idle was ${megabytes(idle)}`,
-    )
-    await server.stop()
-  }
+  await server.stop()
 }

@@ -32,7 +32,7 @@ export async function measureReview({ api, browser, kubeconfig, kubectl }: Rig):
   const tab = await Tab.open(browser, server, '/apps/default/deployment/slider')
   await tab.says('Live')
   const paced = (work: (count: number) => Promise<number>): Promise<number[]> =>
-    repeat(MOVES, (index) => sleep(200).then(() => work(2 + (index % 5))))
+    repeat(MOVES, (index) => sleep(200).then(() => work(2 + (index % 4))))
   const theirs = await paced((count) =>
     kubectl.run('scale', 'deployment/slider', '-n', 'default', `--replicas=${count}`, '--dry-run=server'),
   )

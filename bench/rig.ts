@@ -17,9 +17,9 @@ export interface Rig {
   runs: number
 }
 
-export function firstRows({ browser, runs }: Rig, server: Server, path: string): Promise<number[]> {
+export function firstRows({ browser, runs }: Rig, server: Server, path: string, restMs = 0): Promise<number[]> {
   return repeat(runs, async () => {
-    const tab = await Tab.open(browser, server, path)
+    const tab = await Tab.open(browser, server, path, restMs)
     return tab.firstRow().finally(() => tab.close())
   })
 }

@@ -13,7 +13,7 @@ import { measureFaults } from './faults'
 import { Filler } from './fill'
 import { measureHistory } from './history'
 import { kubectlFor } from './kubectl'
-import { measureLists } from './lists'
+import { measureIdle, measureLists } from './lists'
 import { measurePages } from './pages'
 import { measurePreview } from './preview'
 import { measureSchedules } from './schedules'
@@ -60,21 +60,19 @@ try {
   if (wants('preview')) await measurePreview(browser)
   if (wants('review')) await measureReview(rig)
   await filler.prepare()
+  const idle = await measureIdle(rig)
   for (const pods of sizes) {
     await filler.fillPods(pods)
     console.log(`\n${pods.toLocaleString('en')} pods (load average ${loadavg()[0]?.toFixed(1)})`)
     const usual = pods === 10_000
-    const afterLeaving =
-      wants('lists') &&
-      (await measureLists(rig, async (server, tab) => {
+    if (wants('lists'))
+      await measureLists(rig, idle, async (server, tab) => {
         if (usual && wants('delays')) await measureDelays(rig, server, tab)
         if (usual && Number(options.soak) > 0) await measureSoak(rig, tab, Number(options.soak))
-      }))
-    // These fill the wait for the watches to close.
+      })
     if (pods === sizes[0] && wants('faults')) await measureFaults(rig)
     if (usual && wants('clusters')) await measureClusters(rig)
     if (usual && wants('pages')) await measurePages(rig)
-    if (afterLeaving) await afterLeaving()
   }
   if (wants('history')) await measureHistory(rig)
   if (wants('advice')) await measureAdvice(rig)

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Browser, Page } from '@playwright/test'
 import type { Server } from './server'
 
@@ -19,7 +20,8 @@ const INSTRUMENTS = `
 export class Tab {
   private constructor(readonly page: Page) {}
 
-  static async open(browser: Browser, server: Server, path: string): Promise<Tab> {
+  /** A new profile keeps the browser busy for a moment, which `restMs` can wait out. */
+  static async open(browser: Browser, server: Server, path: string, restMs = 0): Promise<Tab> {
     const context = await browser.newContext({ viewport: { width: 1360, height: 900 } })
     context.setDefaultTimeout(20 * 60_000)
     await context.request.get(server.launchUrl, { maxRedirects: 0 })
@@ -27,6 +29,7 @@ export class Tab {
     const page = await context.newPage()
     // Starts the tab's process on the site, as a browser that is already open has it.
     await page.goto(`${server.url}/logo.svg`)
+    await sleep(restMs)
     await page.goto(server.url + path, { waitUntil: 'commit' })
     return new Tab(page)
   }

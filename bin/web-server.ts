@@ -8,6 +8,7 @@ import type Next from 'next'
 import { errorMessage } from '@/lib/core/model/problem'
 import { settingProblem } from '@/lib/engine/runtime/settings'
 import { directRoutes, pathOf } from '@/lib/server/direct-routes'
+import { withStaticFiles } from './static-files'
 
 /** The built app in dist, or with `dev` the source. */
 export interface App {
@@ -71,7 +72,7 @@ export async function listen(host: string, wantedPort: number): Promise<WebServe
     // Next would report how long its own settings took to load.
     if (!dev) console.log = () => {}
     await app.prepare().finally(() => (console.log = print))
-    handle = app.getRequestHandler()
+    handle = dev ? app.getRequestHandler() : withStaticFiles(join(dir, '.next', 'static'), app.getRequestHandler())
   }
 
   return { origin, serve }

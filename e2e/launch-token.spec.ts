@@ -46,3 +46,15 @@ test('health needs no token, and metrics do', async ({ trimtab }) => {
   expect(await Promise.all(statuses)).toEqual([200, 200, 401])
   expect((await trimtab.api('/metrics')).body).toMatch(/^process_resident_memory_bytes \d+$/m)
 })
+
+test('scripts are sent compressed and for keeps, and an odd request for one harms nothing', async ({ page }) => {
+  await page.goto('/')
+  const script = (await page.locator('script[src]').first().getAttribute('src'))!
+  await page.request.get(script, { headers: { range: 'bytes=10-5' } })
+  expect((await page.request.get('/_next/static/..%2fBUILD_ID')).status()).toBe(404)
+  expect((await page.request.get(script)).headers()).toMatchObject({
+    'content-encoding': 'br',
+    'cache-control': expect.stringContaining('immutable'),
+    'x-content-type-options': 'nosniff',
+  })
+})

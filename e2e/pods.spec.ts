@@ -243,3 +243,15 @@ test('pods show their node and usage in chosen columns, and on a map that the ke
   await page.keyboard.press('Enter')
   await expect(page.getByRole('dialog')).toContainText(name)
 })
+
+test('the script for the pod list is under 200 kB', async ({ page }) => {
+  await open(page, '/pods')
+  const sizes = await page.evaluate(() =>
+    performance
+      .getEntriesByType('resource')
+      .flatMap((entry: any) => (entry.name.includes('.js') ? entry.encodedBodySize : [])),
+  )
+  const total = sizes.reduce((sum, size) => sum + size)
+  expect(total).toBeGreaterThan(0)
+  expect(total).toBeLessThan(200_000)
+})

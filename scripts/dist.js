@@ -1,5 +1,6 @@
-import { cpSync, existsSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { brotliCompressSync, constants, gzipSync } from 'node:zlib'
 import { build } from 'esbuild'
 import { thirdPartyNotices } from './notices.js'
 import { root, run } from './run.js'
@@ -16,6 +17,14 @@ const COPIES = [
   [`${RATTLER}/dist/js_rattler_bg.wasm`],
 ]
 
+function compressAll(folder) {
+  for (const name of readdirSync(folder)) {
+    const [file, params] = [join(folder, name), { [constants.BROTLI_PARAM_QUALITY]: 9 }]
+    writeFileSync(`${file}.gz`, gzipSync(readFileSync(file)))
+    writeFileSync(`${file}.br`, brotliCompressSync(readFileSync(file), { params }))
+  }
+}
+
 /** Makes dist, which runs with no other package: Next's standalone server, and the command in dist/cli. */
 export async function makeDist() {
   const dist = join(root, 'dist')
@@ -27,6 +36,7 @@ export async function makeDist() {
     // npm pack drops symbolic links.
     if (existsSync(join(root, from))) cpSync(join(root, from), join(dist, to), { recursive: true, dereference: true })
   }
+  compressAll(join(dist, '.next/static/chunks'))
   writeFileSync(join(dist, 'package.json'), '{ "type": "module" }\n')
   writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices())
   await build({

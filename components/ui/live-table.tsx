@@ -71,7 +71,7 @@ export function LiveTable<Row extends object>(props: Props<Row>): ReactNode {
     getScrollElement: () => scroller.current,
     estimateSize: () => rowHeight,
     overscan: 6,
-    initialRect: { width: 0, height: 900 },
+    initialRect: { width: 0, height: 640 },
     onChange: ({ range }) => onFrom(Math.max(0, Math.floor((range?.startIndex ?? 0) / STEP) - 1) * STEP || undefined),
   })
   const waiting = !live.error && (!live.value || (loading && total === 0))

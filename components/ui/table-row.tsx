@@ -71,7 +71,7 @@ function PlainRow<Row>({ row, index, columns, grid, top, height, signature, lead
       aria-rowindex={index + 2}
       data-leads={leads || undefined}
       className={clsx(
-        'group absolute inset-x-0 isolate grid items-center gap-x-3 border-b px-3 hover:bg-raised',
+        'group absolute inset-x-0 isolate grid items-center gap-x-3 border-b px-3 contain-layout contain-size hover:bg-raised',
         'before:absolute before:inset-0 before:-z-10 before:bg-accent-soft before:opacity-0',
         leads && 'shadow-[0_-1px_0_var(--color-edge)]',
         grid,

@@ -1,15 +1,10 @@
-import { z } from 'zod'
+// Every page loads this file, and zod would add a sixth to their script.
+import type { z } from 'zod'
 
 export type ProblemStatus = 400 | 401 | 403 | 404 | 409 | 413 | 422 | 429 | 500 | 503
 
-export const problemSchema = z.object({
-  code: z.string(),
-  message: z.string(),
-  field: z.string().optional().describe('The input at fault, as a dotted path.'),
-})
-
 /** A problem as plain data: what routes, actions and streams send. */
-export type ProblemData = z.infer<typeof problemSchema> & { status: ProblemStatus }
+export type ProblemData = { status: ProblemStatus; code: string; message: string; field?: string }
 
 /** The one error type. Its message says what happened, to which object, and what to do next. */
 export class Problem extends Error {

@@ -1,8 +1,14 @@
 import { z } from 'zod'
-import { problemSchema } from '@/lib/core/model/problem'
+import type { ProblemData } from '@/lib/core/model/problem'
 import packageJson from '@/package.json'
 import { buildQuerySchema, BYTES, type Operation, operation } from './operation'
 import { OPERATIONS } from './operations'
+
+const problemSchema = z.object({
+  code: z.string(),
+  message: z.string(),
+  field: z.string().optional().describe('The input at fault, as a dotted path.'),
+}) satisfies z.ZodType<Omit<ProblemData, 'status'>>
 
 function jsonSchema(schema: z.ZodType, io: 'input' | 'output'): z.core.JSONSchema.BaseSchema {
   const { $schema, ...rest } = z.toJSONSchema(schema, { io, unrepresentable: 'any' })

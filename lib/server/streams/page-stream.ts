@@ -1,5 +1,6 @@
 import { dequal } from 'dequal'
 import { z } from 'zod'
+import { WINDOW } from '@/lib/core/live/page-topics'
 import { type Topic, topicSchema } from '@/lib/core/live/topics'
 import { ALL, diffRows, type LiveStatus, type Message, topicKey, type Update, windowRows } from '@/lib/core/live/wire'
 import { isRecord } from '@/lib/core/model/pointer'
@@ -17,6 +18,7 @@ import { callerOn, fleetOf } from '@/lib/server/clusters'
 
 /** A page is sent with whatever has come by then; its stream brings the rest. */
 const FIRST_SCREEN_MS = 1200
+const FIRST_SCREEN_ROWS = 50
 
 const placedSchema = z.looseObject({ cluster: z.string().optional() })
 
@@ -127,7 +129,8 @@ export async function preload(
 ): Promise<Record<string, Result<unknown>>> {
   const entries = topics.map(async (topic): Promise<[string, Result<unknown>][]> => {
     const { result } = await readOnce(caller, granter(topic, page), { waitMs: FIRST_SCREEN_MS, enough: isWorthShowing })
-    const rows = windowRows(result?.value)
+    const isTable = 'count' in topic && topic.count === WINDOW
+    const rows = windowRows(result?.value)?.slice(0, isTable ? FIRST_SCREEN_ROWS : undefined)
     return result
       ? [[topicKey(topic), rows ? { value: { ...(result.value as object), rows: rows.map(withoutLabels) } } : result]]
       : []
