@@ -1,6 +1,6 @@
 'use client'
 
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useMemo, useState } from 'react'
 import type { Outcome, Scenario } from '@/lib/core/features/autoscaling/compare'
 import { REASONS } from '@/lib/core/features/autoscaling/controller'
 import { formatValue } from '@/lib/core/features/autoscaling/metrics'
@@ -15,6 +15,8 @@ interface Props {
   /** There is no autoscaler today. */
   fixed: boolean
 }
+
+const valueOf = ({ replicas }: Pick<Moment, 'seconds' | 'replicas'>): number => replicas
 
 function describe({ replicas, ready, wanted, reason }: Moment): string {
   const notes = [
@@ -34,9 +36,12 @@ export function PreviewChart({ scenario, current, proposed, fixed }: Props): Rea
     Math.min(picked === undefined ? firstChange : Math.round(picked / step), moments.length - 1),
   )
   const { seconds } = moments[index]!
-  const needed = (moment: Moment): number => (load.at(moment.seconds) ?? 0) / podCapacity
+  const needed = useMemo(
+    () => current.moments.map(({ seconds }) => ({ seconds, replicas: (load.at(seconds) ?? 0) / podCapacity })),
+    [current, load, podCapacity],
+  )
   const most = moments.reduce(
-    (top, moment, at) => Math.max(top, moment.replicas, current.moments[at]!.replicas, needed(moment)),
+    (top, moment, at) => Math.max(top, moment.replicas, current.moments[at]!.replicas, needed[at]!.replicas),
     1,
   )
   const total = load.at(seconds)
@@ -54,14 +59,14 @@ export function PreviewChart({ scenario, current, proposed, fixed }: Props): Rea
         top={most * 1.05}
         formatTime={span}
         series={[
-          { name: 'Load, in full pods', points: moments, valueOf: needed, className: 'text-muted', area: true },
+          { name: 'Load, in full pods', points: needed, valueOf, className: 'text-muted', area: true },
           {
             name: 'Current',
             points: current.moments,
-            valueOf: ({ replicas }) => replicas,
+            valueOf,
             className: 'text-muted [stroke-dasharray:4_3]',
           },
-          { name: 'Proposed', points: moments, valueOf: ({ replicas }) => replicas, className: 'text-accent' },
+          { name: 'Proposed', points: moments, valueOf, className: 'text-accent' },
         ]}
         cursor={{ label: 'Time in the preview', seconds, step, text: lines.flat().join(' '), onMove: setPicked }}
       />

@@ -36,6 +36,7 @@ const TICK_SECONDS = [5, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_40
 
 /** The stretches that have readings. */
 function splitAtGaps<Point>({ points, valueOf }: Series<Point>): Point[][] {
+  if (points.length > 0 && !points.some((point) => Number.isNaN(valueOf(point)))) return [points]
   const runs: Point[][] = [[]]
   for (const point of points) {
     if (!Number.isNaN(valueOf(point))) runs.at(-1)!.push(point)

@@ -2,7 +2,6 @@ import { TAB_USER_HEADER } from '@/lib/core/live/wire'
 import { Problem } from '@/lib/core/model/problem'
 import { actAs, type Caller } from '@/lib/engine/caller'
 import { settings } from '@/lib/engine/runtime/settings'
-import { engine } from '@/lib/server/engine'
 import { identityOfToken } from './bearer'
 import { readCookie } from './cookies'
 import { isLaunchToken, launchCookieName } from './launch-token'
@@ -26,6 +25,12 @@ function launchCaller({ headers, cluster }: CallerRequest, bearer?: string): Cal
   return localCaller(cluster)
 }
 
+/** The engine is loaded late, since Next bundles its proxy apart and the first page would wait for that copy. */
+async function notePerson(caller: Caller): Promise<void> {
+  const { engine } = await import('@/lib/server/engine')
+  await engine().notePerson(caller)
+}
+
 async function teamCaller({ headers, cluster, tabUser }: CallerRequest, bearer?: string): Promise<Caller> {
   let caller: Caller
   if (bearer) {
@@ -45,7 +50,7 @@ async function teamCaller({ headers, cluster, tabUser }: CallerRequest, bearer?:
     caller = actAs({ user, groups }, servedPortal(cluster))
   }
   // Another cluster's word on a name and its groups must not count for the rest.
-  if (!bearer || caller.cluster === clusterNames()[0]) void engine().notePerson(caller)
+  if (!bearer || caller.cluster === clusterNames()[0]) void notePerson(caller)
   return caller
 }
 
