@@ -10,21 +10,28 @@ interface Shot {
 }
 
 const SHOTS: Record<string, Shot> = {
-  scaling: {
-    path: '/apps/awx/awx/awx',
+  git: {
+    path: '/apps/search/deployment/search',
     colorScheme: 'light',
     async stage(page) {
-      await page.getByRole('slider', { name: 'Task replicas' }).fill('2')
-      await page.getByRole('button', { name: 'Apply' }).click()
-      await page.getByRole('status', { name: 'Change' }).getByText('Done').waitFor()
-      await page.getByRole('slider', { name: 'Web replicas' }).fill('3')
-      await page.getByText('Dry run passed').waitFor()
+      await page.getByText('2/2 ready').first().waitFor()
+      await page.getByRole('slider').press('ArrowRight')
+      await page.getByText('replicaCount: 3').waitFor()
+      // This line names a temporary folder.
+      await page
+        .getByText('A commit is pushed')
+        .evaluate((line) => line.closest('ul')!.setAttribute('style', 'display:none'))
     },
   },
-  failing: {
-    path: '/apps/shop/deployment/recommender',
+  home: {
+    path: '/',
     colorScheme: 'dark',
-    stage: (page) => page.getByRole('table', { name: 'Pods' }).getByText('CrashLoopBackOff').waitFor(),
+    async stage(page) {
+      await page.getByText('keeps crashing').first().waitFor()
+      await page.getByRole('button', { name: '0 In progress' }).waitFor()
+      // Until the first readings of usage.
+      await page.getByText(/\dMi$/).first().waitFor()
+    },
   },
 }
 
@@ -34,7 +41,7 @@ const browser = await chromium.launch({ executablePath: findBrowser() })
 try {
   for (const [name, { path, colorScheme, stage }] of Object.entries(SHOTS)) {
     const page = await browser.newPage({
-      viewport: { width: 1360, height: 960 },
+      viewport: { width: 1360, height: 820 },
       deviceScaleFactor: 1.5,
       colorScheme,
       reducedMotion: 'reduce',

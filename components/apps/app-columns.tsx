@@ -133,7 +133,7 @@ export const APP_COLUMNS: Column<AppRow>[] = [
     cell: (app) => <Tag app={app} />,
   },
   {
-    title: 'Managed by',
+    title: 'Owner',
     sort: 'owner',
     className: '@max-5xl:hidden',
     cell: ({ owner, source }) =>

@@ -31,7 +31,7 @@ export function SampleTable({ review, own, onChange }: Props): ReactNode {
   return (
     <div className="flex flex-col gap-2">
       <div tabIndex={0} role="group" aria-label="Sample requests" className="max-h-64 overflow-auto rounded-md border">
-        <table aria-label="Sample requests" className="w-full min-w-[32rem] text-xs">
+        <table aria-label="Sample requests" className="w-full text-xs">
           <thead className="sticky top-0 bg-raised text-left text-muted">
             <tr className="*:px-2 *:py-1 *:font-medium">
               <th>

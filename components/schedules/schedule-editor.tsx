@@ -189,6 +189,7 @@ export function ScheduleEditor({ schedule, initial, namespaces, onClose }: Props
         <DaysOff {...{ draft, change }} />
         <div aria-busy={!current} className="flex flex-col gap-3 border-t pt-4 aria-busy:opacity-70">
           {error && <Notice tone="bad">{error.message.replace(`${error.field}: `, '')}</Notice>}
+          {!preview && !error && <p className="text-muted">Asking the cluster what each app would do…</p>}
           {preview && (
             <>
               <Outlook schedule={preview} count={4} />
