@@ -1,7 +1,7 @@
 import { dequal } from 'dequal'
 import { z } from 'zod'
 import { WINDOW } from '@/lib/core/live/page-topics'
-import { type Topic, topicSchema } from '@/lib/core/live/topics'
+import { type Loading, type Topic, topicSchema } from '@/lib/core/live/topics'
 import { ALL, diffRows, type LiveStatus, type Message, topicKey, type Update, windowRows } from '@/lib/core/live/wire'
 import { isRecord } from '@/lib/core/model/pointer'
 import { parseInput, type Result } from '@/lib/core/model/problem'
@@ -140,6 +140,6 @@ export async function preload(
 
 /** A short list is about to be whole; a long one is shown as it comes. */
 function isWorthShowing(value: unknown): boolean {
-  const { loading, total = 0 } = value as { loading?: unknown; total?: number }
-  return !loading || total >= 100
+  const { loading, total = 0 } = value as { loading?: Loading; total?: number }
+  return !loading || Math.max(total, loading.loaded) >= 100
 }
