@@ -4,6 +4,7 @@ import type { Caller } from '@/lib/engine/caller'
 import { callerFor, changeSettings } from '@/test/caller'
 import { CONFIG_MAP, connect, manifest } from '@/test/cluster'
 import { type FaultProxy, startProxy } from '@/test/proxy'
+import { listPages } from './list-and-watch'
 import { httpStatusOf, request, retryAfterOf, stream } from './request'
 import type { KubeCall } from './send'
 
@@ -136,4 +137,23 @@ test('--read-only lets through only reads, reviews and true dry runs', async () 
   await request(caller, { method: 'DELETE', path: kept, body: { dryRun: ['All'] } })
   await request(caller, { method: 'POST', path: '/apis/authentication.k8s.io/v1/selfsubjectreviews', body: {} })
   expect([await cluster.find(map('kept')), await cluster.find(map('new'))]).toEqual([expect.anything(), undefined])
+})
+
+test.each([
+  ['/api/v1', 'configmaps', CONFIG_MAP, {}],
+  [
+    '/apis/gateway.networking.k8s.io/v1',
+    'httproutes',
+    { apiVersion: 'gateway.networking.k8s.io/v1', kind: 'HTTPRoute' },
+    { spec: {} },
+  ],
+])('the pages of %s %s come whole and in order, wherever their token stands', async (root, plural, type, rest) => {
+  const own = await cluster.namespace()
+  const names = ['a', 'b', 'c']
+  const metadata = { labels: { paged: 'yes' }, annotations: { continue: 'not-a-token' } }
+  for (const name of names) await cluster.create({ ...type, ...rest, metadata: { ...metadata, namespace: own, name } })
+  const collection = { caller, path: `${root}/namespaces/${own}/${plural}`, query: { labelSelector: 'paged' } }
+  const pages = []
+  for await (const { items } of listPages(collection, 1)) pages.push(items!.map(({ metadata }) => metadata.name))
+  expect(pages).toEqual([['a'], ['b', 'c']])
 })

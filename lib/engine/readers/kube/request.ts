@@ -26,11 +26,17 @@ function isDryRun({ method, query, body }: KubeCall): boolean {
 
 function decoded(reply: IncomingMessage): Readable {
   // A failure on either side reaches the reader as the gunzip stream's error.
-  return reply.headers['content-encoding'] === 'gzip' ? pipeline(reply, createGunzip(), () => {}) : reply
+  return reply.headers['content-encoding'] === 'gzip'
+    ? pipeline(reply, createGunzip({ chunkSize: 256 * 1024 }), () => {})
+    : reply
 }
 
-async function readReply(reply: IncomingMessage): Promise<unknown> {
-  const text = Buffer.concat(await decoded(reply).toArray()).toString()
+type Peek = (start: Buffer) => void
+
+async function readReply(reply: IncomingMessage, peek?: Peek): Promise<unknown> {
+  const chunks: Buffer[] = []
+  for await (const chunk of decoded(reply)) if (chunks.push(chunk) === 1) peek?.(chunk)
+  const text = Buffer.concat(chunks).toString()
   return text && /^application\/json/.test(reply.headers['content-type'] ?? '') ? JSON.parse(text) : text
 }
 
@@ -102,9 +108,12 @@ async function exchange<T>(caller: Caller, call: KubeCall, read: (reply: Incomin
   }
 }
 
-/** Calls the API server as the caller. A reply that is not JSON comes as text. */
-export function request<T>(caller: Caller, call: KubeCall): Promise<{ body: T; warnings: string[] }> {
-  return exchange(caller, call, async (reply) => ({ body: (await readReply(reply)) as T, warnings: warningsOf(reply) }))
+/** Calls the API server as the caller. A reply that is not JSON comes as text. `peek` sees its first bytes early. */
+export function request<T>(caller: Caller, call: KubeCall, peek?: Peek): Promise<{ body: T; warnings: string[] }> {
+  return exchange(caller, call, async (reply) => ({
+    body: (await readReply(reply, peek)) as T,
+    warnings: warningsOf(reply),
+  }))
 }
 
 /** The body of a watch or a log, as it comes. End it with the call's signal, or by destroying it. */
