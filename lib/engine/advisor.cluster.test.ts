@@ -263,7 +263,8 @@ describe('how it is reached', () => {
 
 describe('advice', () => {
   const weeks = { from: now - 14 * DAY, every: 120 }
-  const wave = (at: number) => 0.1 + 0.25 * (1 - Math.cos((2 * Math.PI * at) / DAY))
+  // It begins at its peak, where a replay that starts too low is overloaded at once.
+  const wave = (at: number) => 0.1 + 0.25 * (1 - Math.cos((2 * Math.PI * (at - now + 12 * HOUR)) / DAY))
   const sized = (limits = {}) => ({ container: { resources: { requests: { cpu: '200m', memory: '512Mi' }, limits } } })
   const running = async (replicas: number, limits = {}, make = deployment) =>
     cluster.ready(await cluster.create(make(await cluster.namespace('advice'), 'web', { replicas, ...sized(limits) })))

@@ -17,7 +17,7 @@ const ownedBy = ({ apiVersion, kind, metadata: { name, uid } }) => ({
 })
 
 describe.concurrent('autoscalers', () => {
-  it('scale-04: names the HPA’s range and Argo CD, and writes to the HPA', async () => {
+  it('names the HPA’s range and Argo CD, and writes to the HPA', async () => {
     const shop = await cluster.create(deployment(ns, 'bounce', { replicas: 2, metadata: tracked('bounce') }))
     const scaler = await cluster.create(hpa(ns, 'bounce', { spec: { minReplicas: 2, maxReplicas: 6 } }))
     await expect(portal.apply(scale(shop, 1))).rejects.toMatchObject({

@@ -3,7 +3,7 @@ import { effectiveMetrics } from '@/lib/core/features/autoscaling/defaults'
 import { metricTargetType, metricTargetValue } from '@/lib/core/features/autoscaling/metrics'
 import { StartingPods } from '@/lib/core/features/autoscaling/simulate'
 import type { Spec } from '@/lib/core/features/autoscaling/spec'
-import { HOUR, type Values } from '@/lib/core/features/usage/usage'
+import { HOUR, peak, type Values } from '@/lib/core/features/usage/usage'
 
 /** An autoscaler on CPU, a fixed count, or the count as it was at each step. */
 export type Policy = Spec | number | Values
@@ -30,6 +30,7 @@ export interface Tally {
 }
 
 const STEPS_AT_ONCE = 2000
+const FIRST_STEPS = 10
 
 export function isSpec(policy: Policy): policy is Spec {
   return typeof policy === 'object' && !Array.isArray(policy)
@@ -53,7 +54,8 @@ export function* replay(
   if (isSpec(policy)) {
     const metric = effectiveMetrics(policy)[0]!
     if (metricTargetType(metric) === 'Utilization') scale = 100 / podCores
-    const settled = Math.ceil(((load[0] ?? 0) * scale) / metricTargetValue(metric))
+    // A history's first rates are missing or low. Starting from those would count an overload that never was.
+    const settled = Math.ceil((peak(load.slice(0, FIRST_STEPS)) * scale) / metricTargetValue(metric))
     replicas = Math.min(Math.max(settled, policy.minReplicas || 1), policy.maxReplicas)
     controller = new Controller({ ...policy, minReplicas: policy.minReplicas || 1 }, () => total)
   }

@@ -39,7 +39,7 @@ async function livesItsLife(cluster, portal, workload, apiVersion) {
   await portal.change(autoscale(workload, spec))
   expect((await cluster.get(workload)).spec.replicas).toBeGreaterThanOrEqual(2)
   const before = await stored()
-  // hpa-05: neither the spelling that was sent nor the one that is stored is a change.
+  // Neither the spelling that was sent nor the one that is stored is a change.
   for (const same of [spec, before]) expect((await portal.review(autoscale(workload, same))).steps).toEqual([])
 
   const wider = autoscale(object, { ...spec, maxReplicas: 8 })

@@ -70,11 +70,15 @@ function whyStuck(facts: Facts, workload: Workload, since: number): string | und
   return pod && `${nameOf(pod)} is not ready: ${podTrouble(pod)}`
 }
 
+function countUpdated(workload: Workload): number {
+  return Number(workload.status?.updatedReplicas ?? valueAt(workload, '/status/updatedNumberScheduled') ?? 0)
+}
+
 /** Why old pods will stay, once the controller has replaced all that it will. */
 function whyHeldBack(workload: Workload): string | undefined {
   const held = findHoldback(workload)
   const { desired, ready } = podCounts(workload)
-  const updated = Number(workload.status?.updatedReplicas ?? valueAt(workload, '/status/updatedNumberScheduled') ?? 0)
+  const updated = countUpdated(workload)
   if (!held || !isObserved(workload) || updated >= desired) return undefined
   if (held.replaced > 0 && (updated < held.replaced || ready < desired)) return undefined
   return `The change has reached ${updated} of ${counted(desired, 'pod')}. ${held.message}`
@@ -82,8 +86,9 @@ function whyHeldBack(workload: Workload): string | undefined {
 
 /** A count is reached whichever version its pods run, where old ones are kept on purpose. */
 function isSettled(workload: Workload, { replicas }: RolloutCheck): boolean {
-  if (replicas === undefined || !findHoldback(workload)) return !isRolling(workload)
+  if (!findHoldback(workload)) return !isRolling(workload)
   const { desired, ready } = podCounts(workload)
+  if (replicas === undefined) return !isRolling(workload) && countUpdated(workload) >= desired
   return isObserved(workload) && ready === desired && (workload.status?.replicas ?? 0) === desired
 }
 

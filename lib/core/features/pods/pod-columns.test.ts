@@ -34,7 +34,7 @@ it.for(recorded)('reads as Kubernetes 1.34.3 printed it: $name', ({ pod, observe
 })
 
 describe('field reports', () => {
-  it('pod-01: a crash loop is failing, though its phase is Running', () => {
+  it('a crash loop is failing, though its phase is Running', () => {
     const row = toRow({
       phase: 'Running',
       conditions: conditions('False'),
@@ -43,7 +43,7 @@ describe('field reports', () => {
     expect(row).toMatchObject({ status: 'CrashLoopBackOff', ready: 0, total: 1, restarts: 6, health: 'failing' })
   })
 
-  it('pod-02: a sidecar counts, and a finished init container does not', () => {
+  it('a sidecar counts, and a finished init container does not', () => {
     const initContainerStatuses = [
       { ...ended('migrate', 0, 'Completed'), ready: true },
       { ...running, name: 'mesh' },
@@ -58,7 +58,7 @@ describe('field reports', () => {
   it.for([
     ['Pending', waiting('ContainerCreating')],
     ['Running', running],
-  ])('pod-04: a %s pod on its way out is Terminating', ([phase, container]) => {
+  ])('a %s pod on its way out is Terminating', ([phase, container]) => {
     const row = toRow({ phase, containerStatuses: [container] }, {}, { deletionTimestamp: '2026-01-01T10:00:30Z' })
     expect(row).toMatchObject({ status: 'Terminating', health: 'progressing' })
   })

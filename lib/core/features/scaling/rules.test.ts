@@ -109,6 +109,11 @@ describe('done', () => {
     expect(judgeCheck(facts(), { ...check, replicas: 2 }, 0).state).toBe('met')
   })
 
+  it('is not claimed between a partition’s new generation and its first new pod', () => {
+    const object = set(2, partition, { updatedReplicas: 0 })
+    expect(judgeCheck(world([object]).facts(), { type: 'rollout', object: refOf(object) }, 0).state).toBe('waiting')
+  })
+
   it('is never claimed for a restart that replaces no pod', () => {
     expect(() => world([workload('shop', 0)]).review('restart')).toThrow('is stopped')
     expect(() => world([set(1, partition)]).review('restart')).toThrow('would replace no pod')

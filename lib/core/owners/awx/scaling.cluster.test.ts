@@ -29,7 +29,7 @@ async function install(name: string, options = {}) {
 }
 
 describe.concurrent('AWX', () => {
-  it('scale-03: its Deployment and its component give the same plan, written to the AWX resource', async () => {
+  it('its Deployment and its component give the same plan, written to the AWX resource', async () => {
     const { resource, web, scale, counts, pods } = await install('same')
     const review = await portal.review({ type: 'scale', target: web, replicas: 2 })
     expect(review).toEqual(await portal.review(scale('web', 2)))
@@ -73,14 +73,14 @@ describe.concurrent('AWX', () => {
     expect([await counts(), await pods()]).toEqual([{ replicas: 1, task_replicas: 2 }, [1, 2]])
   })
 
-  it('scale-01: an override of 0 is a real 0 on a current operator', async () => {
+  it('an override of 0 is a real 0 on a current operator', async () => {
     const { scale, counts, pods } = await install('zero', { spec: { replicas: 2, web_replicas: 2, task_replicas: 2 } })
     await portal.change(scale('web', 0))
     expect([await counts(), await pods()]).toEqual([{ replicas: 2, web_replicas: 0, task_replicas: 2 }, [0, 2]])
   })
 
   it.for(['2.0.0', 'v2.4.0'])(
-    'scale-01: operator %s reads 0 as unset, which is said first and never called done',
+    'operator %s reads 0 as unset, which is said first and never called done',
     async (operator) => {
       const { resource, scale, pods } = await install(`old-${operator.at(-3)}`, { operator, spec: { replicas: 2 } })
       const change = await portal.change(scale('web', 0), 'blocked')
@@ -95,7 +95,7 @@ describe.concurrent('AWX', () => {
     },
   )
 
-  it('scale-02: an accepted patch under a failing operator is blocked, not done', async () => {
+  it('an accepted patch under a failing operator is blocked, not done', async () => {
     const { resource, scale } = await install('failing')
     await cluster.setDials(resource, { fault: 'operator-failure' })
     await eventually(async () => (await portal.view('scaling', resource)).failure !== undefined)
@@ -103,7 +103,7 @@ describe.concurrent('AWX', () => {
     expect(message).toMatch(/operator reports a failure.*still asks for 1 pod, not 3/)
   })
 
-  it.skipIf(oldCrd)('scale-02: with web_manage_replicas off, the Deployment or its HPA has the say', async () => {
+  it.skipIf(oldCrd)('with web_manage_replicas off, the Deployment or its HPA has the say', async () => {
     const { resource, web, scale, counts } = await install('free', { spec: { web_manage_replicas: false } })
     const change = await portal.change(scale('web', 3))
     expect(change.steps).toMatchObject([{ object: web }])

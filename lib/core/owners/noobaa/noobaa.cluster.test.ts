@@ -20,7 +20,7 @@ async function install(type = NOOBAA, on = cluster) {
 }
 
 describe.concurrent('NooBaa', () => {
-  it('svc-03: one switch moves every Service, and the review lists them', async () => {
+  it('one switch moves every Service, and the review lists them', async () => {
     const { ns, noobaa, s3 } = await install()
     const labels = async () => (await portal.view('exposure', noobaa)).published?.groups.map(({ label }) => label)
     await eventually(async () => expect(await labels()).toContain('Node ports'))
@@ -42,7 +42,7 @@ describe.concurrent('NooBaa', () => {
     expect((await cluster.get(noobaa)).spec).not.toHaveProperty('disableLoadBalancerService')
   })
 
-  it('svc-03: reports the switch as unsupported where the CRD prunes it', async ({ onTestFinished }) => {
+  it('reports the switch as unsupported where the CRD prunes it', async ({ onTestFinished }) => {
     const sandbox = await startTestSandbox()
     onTestFinished(() => sandbox.stop())
     const old = connect(sandbox.kubeconfig)
@@ -83,7 +83,7 @@ describe.concurrent('NooBaa', () => {
     expect(await ranges()).toEqual(FOLLOWERS.map(() => '198.51.100.0/24'))
   })
 
-  it('svc-04: writes to the StorageCluster above, keeps the other switches, and undoes', async () => {
+  it('writes to the StorageCluster above, keeps the other switches, and undoes', async () => {
     const { ns, top, noobaa, s3 } = await install(STORAGE_CLUSTER)
     await cluster.patch(noobaa, { spec: { denyHTTP: true } })
     expect(stepFunction(await portal.review(flip(top, 'ClusterIP')))).toEqual(['patch StorageCluster store'])
