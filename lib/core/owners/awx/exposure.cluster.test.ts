@@ -10,6 +10,8 @@ const portal = await portalFor(cluster.kubeconfig)
 const intent = (type, object, more) => ({ type, target: targetOf(object), ...more })
 const live = (object) => eventually(() => cluster.get(object))
 
+const oldCrd = process.env.TRIMTAB_TEST_AWX_CRD === 'awx-2.0.0.yaml'
+
 async function install(spec: (ns: string) => object = () => ({}), operator?: string) {
   const ns = await cluster.namespace()
   await cluster.create(tlsSecret(ns, 'shop-tls'))
@@ -66,7 +68,7 @@ describe.concurrent('AWX', () => {
   it.for([undefined, '2.0.0'])(
     'carries host and certificate to an Ingress, removes the Route, and undoes (operator %s)',
     async (operator, { skip }) => {
-      skip(!operator && process.env.TRIMTAB_TEST_AWX_CRD === 'awx-2.0.0.yaml', 'That CRD has no ingress_hosts.')
+      skip(!operator && oldCrd, 'That CRD has no ingress_hosts.')
       const { ns, resource } = await install(secureRoute, operator)
       const old = await live(route(ns, 'awx'))
       const change = await portal.change(intent('entry-point', old, { to: 'Ingress' }))
@@ -98,7 +100,8 @@ describe.concurrent('AWX', () => {
     })
   })
 
-  it('shows in the form what it will write, and forgets the path of an earlier Ingress', async () => {
+  it('shows in the form what it will write, and forgets the path of an earlier Ingress', async ({ skip }) => {
+    skip(oldCrd, 'That CRD has no ingress_hosts.')
     const { ns, resource } = await install((ns) => ({
       ingress_type: 'route',
       route_host: hostIn(ns),
