@@ -137,3 +137,36 @@ test.concurrent.for(
     }
   },
 )
+
+test('a stalled write that lands just ahead of a Finish stays in the record', async ({ onTestFinished }) => {
+  const ns = await cluster.namespace()
+  const apps = await Promise.all(['a', 'b'].map((name) => cluster.create(deployment(ns, name, { replicas: 0 }))))
+  const intents = apps.map((app) => ({ type: 'configure', target: targetOf(app), settings: { image: 'app:2' } }))
+  const [folder, caller] = [scratchFolder(), await callerFor(proxy.kubeconfig)]
+  function boot(lateMs: number, apply: Writer['apply']) {
+    const engine = createEngine({
+      ...partsFromSettings(),
+      connect: undefined,
+      stores: { changes: fileStore(folder), requests: fileStore(scratchFolder()) },
+      writers: { kube: { ...kubeWriter, apply } },
+      clock: testClock(lateMs),
+    })
+    onTestFinished(() => engine.close())
+    return engine
+  }
+  const stalled: Parameters<Writer['apply']>[] = []
+  const first = boot(0, (...given) => (stalled.push(given), never()))
+  void first.apply(caller, { intent: intentSchema.parse({ type: 'set', name: 'Late', intents }) })
+  await eventually(() => stalled.length > 0)
+  first.close()
+
+  const second = boot(60_000, async (...given) => {
+    for (const late of stalled.splice(0)) await kubeWriter.apply(...late)
+    return kubeWriter.apply(...given)
+  })
+  const [{ id }] = (await second.listChanges(caller)).changes
+  const finish = () => second.apply(caller, { finish: id })
+  expect(await eventually(finish)).toMatchObject({ state: 'interrupted' })
+  const { steps } = await finish()
+  expect(steps.map(({ object, state }) => `${object.name} ${state}`)).toEqual(['a done', 'b done'])
+})

@@ -321,7 +321,10 @@ export class Reconciler {
       await this.record(task, fields)
     } catch (error) {
       log.warn({ err: error, change: journal.record.id }, 'change stopped')
-      if (!isUnreachable(error) && action.do === 'write')
+      const conflicts = isProblem(error) && error.code === 'review-changed'
+      // A Finish may have met the write of a runner that was taken for dead. The next Finish looks.
+      const mayBeWritten = isUnreachable(error) || (conflicts && journal.record.finishedBy)
+      if (!mayBeWritten && action.do === 'write')
         journal.update(withStep(journal.record, action.index, { state: 'pending' }))
       const ending = stopped(journal.record, errorMessage(error))
       // A commit may have been sent, and Finish finds it.
@@ -330,7 +333,7 @@ export class Reconciler {
       if (hasWritten(journal.record) || journal.record.pullRequest) return this.record(task, ending)
       const { reply } = task
       task.reply = undefined
-      const lostRace = isProblem(error) && error.code === 'review-changed' && writing!.disposable
+      const lostRace = conflicts && writing!.disposable
       if (lostRace) this.stopWriting(task)
       await (lostRace ? journal.discard().finally(() => this.drop(task)) : this.record(task, ending)).finally(() =>
         reply?.reject(error),
