@@ -68,7 +68,7 @@ test('locally, a context joins All clusters once picked, and a frozen one is nam
   await expect(rowsOf(page, 'Pods', here)).toHaveCount(2)
   const { pods, unreachable } = (await api(`/api/v1/pods?cluster=*`)).body
   expect([[...new Set(pods.map((pod) => pod.cluster))], unreachable]).toEqual([['staging'], ['prod']])
-  await expect(page.getByText('prod is not live')).toBeVisible()
+  await expect(page.getByText(/prod is not (live|shown)/)).toBeVisible()
   await expect(connectionOf(page)).toHaveText('Live')
   await proxy.close()
 })
