@@ -37,6 +37,7 @@ function hasRun({ status }: Pod): boolean {
   )
 }
 
+/** A field that decides any of this must be in `readers/kube/pod-list.ts` too. */
 export function podRow(pod: Pod): PodRow {
   const { uid, namespace, name, labels } = toRow(pod)
   const { ready, total, status, restarts, restartedAt } = podColumns(pod)

@@ -11,54 +11,36 @@ const CONNECT_MS = 8000
 /** A small first page puts rows on screen early; larger ones follow. */
 const FIRST_PAGE = 200
 const PAGE = 1000
-/** A list of a built-in kind begins with the token of its next page. That of a custom resource ends with it. */
-const EARLY_TOKEN = /^\{"kind":"\w+","apiVersion":"[\w./]+","metadata":\{"resourceVersion":"\d+","continue":"([\w-]+)"/
 
 /** Asks for only each item's metadata. */
 export const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1, application/json'
 
-export interface Collection extends Pick<KubeCall, 'path' | 'query' | 'accept' | 'signal'> {
+export interface Collection extends Pick<KubeCall, 'path' | 'query' | 'accept' | 'protobuf' | 'signal'> {
   caller: Caller
 }
 
 export interface Page<T = KubeObject> {
-  items: T[] | null
+  items?: T[] | null
   metadata: { resourceVersion: string; continue?: string; remainingItemCount?: number }
-}
-
-interface ComingPage<T> {
-  reply: Promise<{ body: Page<T> }>
-  /** The token of the page after it. */
-  next: Promise<string | undefined>
 }
 
 export async function* listPages<T = KubeObject>(
   { caller, ...call }: Collection,
   first = FIRST_PAGE,
 ): AsyncGenerator<Page<T>> {
-  function read(limit: number, from?: string): ComingPage<T> {
+  function read(limit: number, from?: string): Promise<{ body: Page<T> }> {
     const query = { ...call.query, limit, continue: from }
-    let announce: (token?: string) => void
-    const next = new Promise<string | undefined>((resolve) => (announce = resolve))
-    const reply = request<Page<T>>(
-      caller,
-      { ...call, query, timeoutMs: limit === PAGE ? 30_000 : SILENCE_MS },
-      (start) => {
-        const token = EARLY_TOKEN.exec(start.toString('latin1', 0, 2000))?.[1]
-        if (token) announce(token)
-      },
-    )
+    const reply = request<Page<T>>(caller, { ...call, query, timeoutMs: limit === PAGE ? 30_000 : SILENCE_MS })
     // A failure is thrown where the reply is awaited, unless its reader has left.
-    reply.then(({ body }) => announce(body.metadata.continue)).catch(() => announce())
-    return { reply, next }
+    reply.catch(() => {})
+    return reply
   }
-  for (let coming: ComingPage<T> | undefined = read(first); coming;) {
-    const { reply, next }: ComingPage<T> = coming
-    // The server makes the next page while this one comes in and is worked through.
-    const token: string | undefined = await next
-    coming = token ? read(PAGE, token) : undefined
+  for (let coming: ReturnType<typeof read> | undefined = read(first); coming;) {
+    const { body }: { body: Page<T> } = await coming
+    // The server makes the next page while this one is worked through.
+    coming = body.metadata.continue ? read(PAGE, body.metadata.continue) : undefined
     if (coming) await nextTurn()
-    yield (await reply).body
+    yield body
   }
 }
 

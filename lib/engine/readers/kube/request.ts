@@ -6,6 +6,7 @@ import { isProblem, Problem } from '@/lib/core/model/problem'
 import type { Caller } from '@/lib/engine/caller'
 import { settings } from '@/lib/engine/runtime/settings'
 import { refusal, retryAfterOf, unreachable } from './failures'
+import { type Decoder, decodeReply, PROTOBUF, STATUS } from './protobuf'
 import { type KubeCall, send } from './send'
 
 export { httpStatusOf, retryAfterOf } from '@/lib/engine/readers/kube/failures'
@@ -31,13 +32,11 @@ function decoded(reply: IncomingMessage): Readable {
     : reply
 }
 
-type Peek = (start: Buffer) => void
-
-async function readReply(reply: IncomingMessage, peek?: Peek): Promise<unknown> {
-  const chunks: Buffer[] = []
-  for await (const chunk of decoded(reply)) if (chunks.push(chunk) === 1) peek?.(chunk)
-  const text = Buffer.concat(chunks).toString()
-  return text && /^application\/json/.test(reply.headers['content-type'] ?? '') ? JSON.parse(text) : text
+async function readReply(reply: IncomingMessage, protobuf = STATUS as Decoder): Promise<unknown> {
+  const [bytes, type = ''] = [Buffer.concat(await decoded(reply).toArray()), reply.headers['content-type']]
+  if (type.startsWith(PROTOBUF)) return decodeReply(bytes, protobuf)
+  const text = bytes.toString()
+  return text && type.startsWith('application/json') ? JSON.parse(text) : text
 }
 
 function warningsOf(reply: IncomingMessage): string[] {
@@ -108,10 +107,10 @@ async function exchange<T>(caller: Caller, call: KubeCall, read: (reply: Incomin
   }
 }
 
-/** Calls the API server as the caller. A reply that is not JSON comes as text. `peek` sees its first bytes early. */
-export function request<T>(caller: Caller, call: KubeCall, peek?: Peek): Promise<{ body: T; warnings: string[] }> {
+/** Calls the API server as the caller. A reply that is not JSON comes as text. */
+export function request<T>(caller: Caller, call: KubeCall): Promise<{ body: T; warnings: string[] }> {
   return exchange(caller, call, async (reply) => ({
-    body: (await readReply(reply, peek)) as T,
+    body: (await readReply(reply, call.protobuf)) as T,
     warnings: warningsOf(reply),
   }))
 }

@@ -4,6 +4,7 @@ import { isIP } from 'node:net'
 import { checkServerIdentity } from 'node:tls'
 import type { Caller } from '@/lib/engine/caller'
 import type { Credentials } from './credentials'
+import { type Decoder, PROTOBUF } from './protobuf'
 
 export interface KubeCall {
   method?: string
@@ -14,6 +15,8 @@ export interface KubeCall {
   /** The default is JSON, or for PATCH a merge patch. */
   contentType?: string
   accept?: string
+  /** Asks for protobuf where the server has it, and reads it with this. */
+  protobuf?: Decoder
   signal?: AbortSignal
   /** For `request`, until the reply has ended; for `stream`, until it has begun. */
   timeoutMs?: number
@@ -86,7 +89,7 @@ export function send(
     method,
     headers: {
       ...common.headers,
-      accept: call.accept ?? 'application/json, */*',
+      accept: call.accept ?? (call.protobuf ? `${PROTOBUF}, application/json` : 'application/json, */*'),
       ...(!cluster['disable-compression'] && { 'accept-encoding': 'gzip' }),
       ...(payload !== undefined && {
         'content-type': call.contentType ?? (method === 'PATCH' ? 'application/merge-patch+json' : 'application/json'),

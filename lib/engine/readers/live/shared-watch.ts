@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { dequal } from 'dequal'
 import type { Loading } from '@/lib/core/live/topics'
 import type { LiveStatus } from '@/lib/core/live/wire'
-import type { Kind, Resource } from '@/lib/core/model/kinds'
+import { isKind, type Kind, POD, type Resource } from '@/lib/core/model/kinds'
 import type { KubeObject } from '@/lib/core/model/objects'
 import { errorMessage, isProblem, Problem } from '@/lib/core/model/problem'
 import type { Row } from '@/lib/core/model/row'
@@ -15,6 +15,7 @@ import {
   type WatchEvent,
   watchOnce,
 } from '@/lib/engine/readers/kube/list-and-watch'
+import { POD_LIST } from '@/lib/engine/readers/kube/pod-list'
 import { httpStatusOf, retryAfterOf } from '@/lib/engine/readers/kube/request'
 import { log } from '@/lib/engine/runtime/log'
 import { liveMetrics } from '@/lib/engine/runtime/metrics'
@@ -22,7 +23,7 @@ import { liveMetrics } from '@/lib/engine/runtime/metrics'
 export interface WatchListener<R> {
   /**
    * The same row twice means that the object changed in a way that its row does not show. `object` is absent for a row
-   * that only dropped out of a list.
+   * that only dropped out of a list, and a listed pod has only the fields of `POD_LIST`.
    */
   row(before: R | undefined, after: R | undefined, object?: KubeObject): void
   status(): void
@@ -108,7 +109,8 @@ export class SharedWatch<R extends Row = Row> {
     const unseen = new Set(this.rows.keys())
     let loaded = 0
     let version: string | undefined
-    for await (const { items, metadata } of listPages(collection)) {
+    const protobuf = isKind({ apiVersion, kind }, POD) ? POD_LIST : undefined
+    for await (const { items, metadata } of listPages({ ...collection, protobuf })) {
       for (const item of items ?? []) {
         this.put(Object.assign(item, { apiVersion, kind }))
         unseen.delete(item.metadata.uid!)
