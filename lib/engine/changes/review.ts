@@ -36,6 +36,7 @@ export async function reviewPlan(
   caller: Caller,
   planner: Planner,
   wish: Wish = {},
+  name?: string,
 ): Promise<Reviewed> {
   const authorize = (facts: Facts, { steps, recordSteps }: Prepared): string | undefined =>
     Object.values(context.writers)
@@ -45,10 +46,11 @@ export async function reviewPlan(
         return writer.authorize(facts, steps.filter(isOwn).filter(isWrite), recordSteps.filter(isOwn))
       })
       .find(Boolean)
-  const direct = await readFacts(context.known(), caller, (facts) => {
+  const plan: Planner = (facts) => {
     const prepared = planner(facts)
     return { ...prepared, denied: authorize(facts, prepared) }
-  })
+  }
+  const direct = await readFacts(context.known(), caller, plan, { name })
   const planned = await routePlan(context, caller, direct, wish)
   if (planned.steps !== direct.steps)
     planned.denied = await readFacts(context.known(), caller, (facts) => authorize(facts, planned))
@@ -153,6 +155,7 @@ export async function reviewIntent(
       return { ...prepared, ...joinRedirects(prepared, describeTiming(intent, timing, prepared, !caller.watcher)) }
     },
     { via: intent.via, into: intent.into, otherwise },
+    'target' in intent ? JSON.stringify([intent.type, intent.target]) : undefined,
   )
 }
 

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import type { Facts, Read, Selectors } from '@/lib/core/model/facts'
 import { type Access, type Kind, kindOf, type Resource } from '@/lib/core/model/kinds'
 import type { KubeObject } from '@/lib/core/model/objects'
@@ -76,7 +77,15 @@ export interface ReadOptions {
   onFailure?(error: unknown): void
   /** Who reads instead what the caller may not. */
   ifForbidden?(request: FactRequest): Caller | undefined
+  /** Work of the same name will likely ask for what this did, so next time all of that is fetched in one round. */
+  name?: string
 }
+
+const lastAsked = new LRUCache<string, Map<string, FactRequest>>({
+  maxSize: 5000,
+  maxEntrySize: 50,
+  sizeCalculation: (asked) => asked.size + 1,
+})
 
 /** An object that names an owner of a kind that is not served tells of a CRD newer than discovery. */
 function hasUnknownOwner(cache: FactCache, resources: readonly Resource[]): boolean {
@@ -92,7 +101,7 @@ export async function readFacts<T>(
   known: Knowledge,
   caller: Caller,
   work: (facts: Facts) => T,
-  { cache = new Map(), now, onFailure, ifForbidden }: ReadOptions = {},
+  { cache = new Map(), now, onFailure, ifForbidden, name }: ReadOptions = {},
 ): Promise<T> {
   const discovery = await discover(caller)
   const { minor, resources } = discovery
@@ -107,6 +116,10 @@ export async function readFacts<T>(
         onFailure(error)
         return NOT_YET
       })
+  const habit = name && `${caller.key} ${name}`
+  const early = new Map([...((habit && lastAsked.get(habit)) || [])].map(([key, request]) => [key, fetch(request)]))
+  // A read that turns out not to be wanted may fail.
+  void Promise.allSettled(early.values())
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const asked = new Map<string, FactRequest>()
     const look = <Answer>(request: FactRequest, meanwhile: Answer): Answer => {
@@ -148,12 +161,15 @@ export async function readFacts<T>(
       if ((unknownKind || hasUnknownOwner(cache, resources)) && (await rediscover(caller, discovery)))
         return readFacts(known, caller, work, { cache, now, onFailure })
       for (const key of cache.keys()) if (!asked.has(key)) cache.delete(key)
+      if (habit) lastAsked.set(habit, asked)
       if ('error' in outcome) throw outcome.error
       return outcome.value
     }
     const at = Date.now()
     await Promise.all(
-      unanswered.map(async ([key, request]) => cache.set(key, { request, at, answer: await fetch(request) })),
+      unanswered.map(async ([key, request]) =>
+        cache.set(key, { request, at, answer: await (early.get(key) ?? fetch(request)) }),
+      ),
     )
   }
   throw new Error('The plan kept asking for more objects.')
