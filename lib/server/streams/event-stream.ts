@@ -170,7 +170,14 @@ export async function writeToSocket(response: Response, outgoing: ServerResponse
   const tap = taps.get(response)
   if (!tap) return void outgoing.end(await response.text())
   if (outgoing.destroyed) return tap.end()
-  const sink = { write: (text: string) => outgoing.write(text), end: () => void outgoing.end() }
+  function write(text: string): boolean {
+    // Left alone, Node would hold this back until the whole crowd's messages are made.
+    outgoing.cork()
+    const hasRoom = outgoing.write(text)
+    outgoing.uncork()
+    return hasRoom
+  }
+  const sink = { write, end: () => void outgoing.end() }
   outgoing.on('close', tap.end).on('drain', () => tap.ready(sink))
   tap.ready(sink)
 }

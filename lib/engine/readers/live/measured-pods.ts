@@ -57,14 +57,19 @@ export async function grantPodUsage(
 ): Promise<Grant<TopicValues['pod-usage']>> {
   const pods = await grantPodList(caller, { ...topic, type: 'pods' })
   const open = (wake: () => void): Feed<TopicValues['pod-usage']> => {
-    const [feed, usage] = [pods.open(wake), new PodUsage(caller, wake)]
+    let last: { rows: PodRow[]; value: TopicValues['pod-usage'] } | undefined
+    const [feed, usage] = [pods.open(wake), new PodUsage(caller, () => ((last = undefined), wake()))]
     return {
       read() {
         const rows = feed.read()?.rows
+        // Every viewer reads at every change to a pod, and most changes leave the same pods in the window.
+        if (last && rows?.length === last.rows.length && last.rows.every(({ uid }, at) => uid === rows[at]!.uid))
+          return last.value
         if (rows) usage.follow(rows.map(({ namespace }) => namespace))
         if (!rows || !usage.measured) return undefined
         const pairs = rows.flatMap((pod) => (usage.of(pod) ? [[pod.uid, usage.of(pod)]] : []))
-        return { byPod: Object.fromEntries(pairs), gap: usage.gap }
+        last = { rows, value: { byPod: Object.fromEntries(pairs), gap: usage.gap } }
+        return last.value
       },
       status: () => feed.status(),
       close() {
