@@ -18,7 +18,7 @@ async function measureCold(rig: Rig, runs: number): Promise<number[]> {
   })
 }
 
-/** The pages that Trimtab asks for, read to their end and not parsed. */
+/** The list as JSON, in pages of Trimtab's size, read to their end and not parsed. */
 async function download(kubeconfig: string): Promise<void> {
   const caller = contextCaller(openClusters([kubeconfig]))
   let next: string | undefined
@@ -114,7 +114,7 @@ export async function measureLists(
   const counted = performance.now() - began
   const downloaded = await timed(() => download(rig.kubeconfig))
   const [sooner, slower] = [median(listed) / counted, counted / downloaded]
-  report('Only downloading the list', spread([downloaded]))
+  report('Only downloading the list as JSON', spread([downloaded]))
   report(
     'All pods counted, cold server',
     `${spread([counted])}, ${sooner.toFixed(1)}× sooner, ${slower.toFixed(2)}× the download`,

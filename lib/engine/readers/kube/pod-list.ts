@@ -1,4 +1,4 @@
-import { flag, listOf, mapOf, message, quantity, text, time, whole } from './protobuf'
+import { flag, listOf, mapOf, message, quantity, text, time, whole, word } from './protobuf'
 
 const resources = message({ limits: [1, ...mapOf(quantity)], requests: [2, ...mapOf(quantity)] })
 const probe = message({ initialDelaySeconds: [2, whole], periodSeconds: [4, whole], failureThreshold: [6, whole] })
@@ -37,24 +37,24 @@ const condition = message({
 
 const metadata = message({
   name: [1, text],
-  namespace: [3, text],
+  namespace: [3, word],
   uid: [5, text],
   creationTimestamp: [8, time],
   deletionTimestamp: [9, time],
-  labels: [11, ...mapOf(text)],
+  labels: [11, ...mapOf(word)],
   ownerReferences: [13, message({ kind: [1, text], name: [3, text], controller: [6, flag] }), 'list'],
 })
 
 const spec = message({
   containers: [2, container, 'list'],
   restartPolicy: [3, text],
-  nodeName: [10, text],
+  nodeName: [10, word],
   initContainers: [20, container, 'list'],
   resources: [40, resources],
 })
 
 const status = message({
-  phase: [1, text],
+  phase: [1, word],
   conditions: [2, condition, 'list'],
   message: [3, text],
   reason: [4, text],

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import { PbfReader } from 'pbf'
 
 /** Reads the value that the reader is at, as JSON would give it. Undefined leaves the field out. */
@@ -12,6 +13,11 @@ export const PROTOBUF = 'application/vnd.kubernetes.protobuf'
 export const text: Decoder<string | undefined> = (reader) => reader.readString() || undefined
 export const whole: Decoder<number> = (reader) => reader.readVarint(true)
 export const flag: Decoder<boolean> = (reader) => reader.readBoolean()
+
+const words = new LRUCache<string, string>({ max: 10_000, memoMethod: (first) => first })
+
+/** A text that many objects repeat, and that is kept in memory once. */
+export const word: Decoder<string | undefined> = (reader) => words.memo(reader.readString()) || undefined
 
 export function message<T = Record<string, unknown>>(fields: Fields): Decoder<T> {
   const byNumber: { name: string; decoder: Decoder; many?: string }[] = []
