@@ -90,6 +90,12 @@ test('a team has one sign-in, each cluster’s own rights, and a second person f
   const group = { kind: 'Group', name: `oidc:${here}` }
   await grantRole(cluster, group, { grants: 'edit', namespaces: [here] })
   await grantRole(prod, group, { grants: 'edit', namespaces: [there] })
+  // Before Trimtab starts, since it notices a new binding only within 10 s.
+  await grantRole(
+    cluster,
+    { kind: 'ServiceAccount', namespace: here, name: 'script' },
+    { grants: 'view', namespaces: [here] },
+  )
   const config = join(second.dir, 'config.yaml')
   writeFileSync(
     config,
@@ -153,11 +159,6 @@ test('a team has one sign-in, each cluster’s own rights, and a second person f
   await eventually(async () => (await prod.get(theirs)).spec.template.spec.containers[0].image === 'till:2')
   expect((await prod.get(theirs)).spec.replicas).toBe(2)
 
-  await grantRole(
-    cluster,
-    { kind: 'ServiceAccount', namespace: here, name: 'script' },
-    { grants: 'view', namespaces: [here] },
-  )
   const token = await tokenFor(cluster, here, 'script')
   const script = apiAt(balancer.url, token)
   expect((await script('/api/v1/apps?cluster=*')).body).toMatchObject({

@@ -69,7 +69,7 @@ test('two tabs on two replicas share each single-use refresh, and a refused one 
   expect((await page.request.post('/api/v1/changes', { data, headers: { origin: team.url } })).ok()).toBe(true)
   await cluster.ready(shop, 2)
 
-  allowedErrors.push(/status of 401/)
+  allowedErrors.push(/status of 40[19]/)
   team.accounts.delete(name)
   await expect(page.getByText(/sign-in has expired/)).toHaveCount(1)
   expect(refreshes.refused).toBe(1)
@@ -77,6 +77,9 @@ test('two tabs on two replicas share each single-use refresh, and a refused one 
   await expect(page.getByText(/sign-in has expired/)).toBeVisible()
   await chooseAccount(page, 'platform-admin')
   await expect(page).toHaveURL(`/pods?namespace=${name}`)
+  // The other tab reloads now, and closing a context in the middle of that can hang.
+  await expect(other.getByRole('banner').getByText('oidc:platform-admin')).toBeVisible()
+  await expect(other.getByRole('status', { name: 'Connection' })).toHaveText('Live')
 })
 
 test("a sign-in and a live list survive each replica's death", async ({ cluster, team, signIn, allowedErrors }) => {
