@@ -34,7 +34,7 @@ const options = new Command('npm run bench --')
   .opts<Record<'pods' | 'runs' | 'soak' | 'only', string>>()
 
 const sizes = options.pods.split(',').map(Number)
-const wants = (measure: string): boolean => options.only.includes(measure)
+const wants = (measure: string): boolean => options.only.split(',').includes(measure)
 
 installBrowser()
 const dir = realpathSync(mkdtempSync(join(tmpdir(), 'trimtab-bench-')))
