@@ -52,7 +52,14 @@ describe.concurrent('AWX', () => {
   it('clears what would keep the Service a LoadBalancer: https, and an allow-list set by hand', async () => {
     const { front } = await install(() => ({ service_type: 'loadbalancer', loadbalancer_protocol: 'https' }))
     await cluster.patch(front, { spec: { loadBalancerSourceRanges: ['192.0.2.0/24'] } })
-    await portal.change(intent('service-type', front, { to: 'ClusterIP' }))
+    await portal.apply({
+      ...intent('service-type', front, { to: 'ClusterIP' }),
+      accept: ['address-released', 'loses-protocol'],
+    })
+    // A run that began on the old spec can put the type back. Only one on the new spec renames the port.
+    await eventually(async () =>
+      expect((await cluster.get(front)).spec).toMatchObject({ type: 'ClusterIP', ports: [{ name: 'http' }] }),
+    )
     await portal.change(intent('service-type', front, { to: 'LoadBalancer' }))
     expect((await portal.view('exposure', front)).services[0].ranges).toEqual(['192.0.2.0/24'])
   })
