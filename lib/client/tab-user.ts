@@ -6,8 +6,12 @@ import type { ProblemData } from '@/lib/core/model/problem'
 const CHANNEL = 'trimtab-sign-in'
 
 let tab: { user: string; channel: BroadcastChannel } | undefined
+/** The refusals that follow a sign-out must not send the tab elsewhere. */
+let leaving = false
 
 function leave(afresh: boolean): void {
+  if (leaving) return
+  leaving = afresh
   const next = location.pathname + location.search
   location.replace(`/sign-in?${new URLSearchParams({ next, ...(afresh && { left: '' }) })}`)
 }
@@ -26,6 +30,7 @@ export function claimTab(user: string): void {
 }
 
 export function announceSignOut(): void {
+  leaving = true
   tab?.channel.postMessage(null)
 }
 
