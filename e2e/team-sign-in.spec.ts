@@ -110,6 +110,7 @@ test('signing out ends the sign-in on every replica, and lets another person in'
   expect((await page.request.post('/auth/sign-out', { headers: { origin: 'https://example.com' } })).status()).toBe(403)
   expect(await onEach()).toEqual([200, 200])
 
+  await expect(page.getByRole('status', { name: 'Connection' })).toHaveText('Live')
   await page.getByRole('button', { name: 'Sign out' }).click()
   await expect(page.getByText('You have signed out.')).toBeVisible()
   await expect.poll(onEach).toEqual([401, 401])
@@ -147,7 +148,8 @@ test('other tabs follow a sign-out and another person’s sign-in, and a stale o
   await deaf.getByRole('button', { name: 'Restart', exact: true }).click()
   await expect(deaf.getByText('This browser is now signed in as oidc:platform-admin')).toBeVisible()
   await deaf.unrouteAll({ behavior: 'ignoreErrors' })
-  await deaf.evaluate(() => dispatchEvent(new Event('online')))
+  // A stream that was held back may be reloading the page already.
+  await deaf.evaluate(() => dispatchEvent(new Event('online'))).catch(() => {})
   await expect(deaf.getByRole('banner').getByText('oidc:platform-admin')).toBeVisible()
 })
 
