@@ -32,6 +32,7 @@ test('an incident’s change shows its pull request and its hold, until the merg
   await git('add', 'web.json')
   await git('commit', '-m', 'Add web')
   await git('push', gitea.remote('apps'), 'main')
+  await gitea.created('apps')
   const application = await cluster.create({
     ...APPLICATION,
     metadata: { namespace: 'argocd', name: ns },

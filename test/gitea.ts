@@ -86,6 +86,8 @@ LEVEL = error
     /** To push to, which also creates the repository. */
     remote: (name: string) => `http://ops:${token}@127.0.0.1:${port}/ops/${name}.git`,
     call,
+    /** Gitea notes a first push from a queue, and until then answers 404 about pull requests. */
+    created: (name: string) => eventually(async () => !(await call('GET', name)).empty),
     /** Gitea refuses until it has checked for conflicts. */
     merge: (name: string, number: number, how = 'merge') =>
       eventually(() => call('POST', `${name}/pulls/${number}/merge`, { Do: how })),

@@ -111,7 +111,7 @@ export async function gitScene({ onTestFinished }, { files = FILES, gitea, flux,
       return (status.lastAppliedRevision ?? status.lastAttemptedConfigDigest ?? status.sync.revision).includes(head)
     })
   }
-  await synced()
+  await Promise.all([synced(), gitea?.created(ns)])
 
   const admin = await callerFor(cluster.kubeconfig)
   /** Another start of Trimtab, on the same records. */
