@@ -11,7 +11,7 @@ import { type Check, consent, notice, type Plan, type Warning } from '@/lib/core
 import { Problem } from '@/lib/core/model/problem'
 import { redact } from '@/lib/core/model/redact'
 import { counted, listed } from '@/lib/core/model/words'
-import { MADE_FOR } from './attachments'
+import { MADE_FOR } from './made-for'
 import { DEPLOY_ANNOTATION, withDeployNote } from './deploy-annotation'
 import type { DeployDetails } from './details'
 import { warnOfNodeFit } from './node-fit'

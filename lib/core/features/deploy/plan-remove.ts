@@ -20,7 +20,7 @@ import { findAppKind } from '@/lib/core/model/owner'
 import { consent, notice, type Plan, type Warning } from '@/lib/core/model/plan'
 import { Problem } from '@/lib/core/model/problem'
 import { listed } from '@/lib/core/model/words'
-import { isMadeFor, MADE_FOR, madeForValue } from './attachments'
+import { isMadeFor, MADE_FOR, madeForValue } from './made-for'
 import { refuseClaimsInUse } from './claims-in-use'
 import { DEPLOY_ANNOTATION, type DeployNote, readDeployNote } from './deploy-annotation'
 

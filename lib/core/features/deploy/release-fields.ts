@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { HIDDEN } from '@/lib/core/model/redact'
-import { attachmentFields } from './attachments'
+import { attachmentFields } from './attachment-fields'
 import { containerFields } from './container-edits'
 
 /** The settings of the `configure` intent that make a new release of a workload. */
