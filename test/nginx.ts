@@ -60,6 +60,7 @@ const NOTES = [
   { 'from-to-www-redirect': 'true' },
   { 'upstream-vhost': 'inner.example.test' },
   { 'enable-cors': 'true' },
+  { 'ssl-passthrough': 'true' },
 ]
 
 /** One to three Ingresses of one host, and perhaps a canary of the first. */

@@ -63,7 +63,7 @@ export function assess(
     )
   if (!own.drafts.some(serves)) {
     const why = own.losses
-      .filter(({ code }) => /path|backend|redirect$/.test(code))
+      .filter(({ code }) => /path|backend|plain-http|redirect$/.test(code))
       .map(({ message }) => message)
       .join(' ')
     throw new Problem(

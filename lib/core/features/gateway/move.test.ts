@@ -80,6 +80,12 @@ describe('a move with no loss sends', () => {
       'http://H/ x-try: always',
       'next:80 /',
     ],
+    [
+      'plain HTTP on, beside a passthrough to another Service',
+      [one(['/a']), nginxIngress(ns, 'vault', ['/ vault'], { 'ssl-passthrough': 'true' })],
+      'http://H/a',
+      'shop:80 /a',
+    ],
     ['another Host', [one(['/'], { 'upstream-vhost': 'inner.test' })], 'http://H/', 'shop:80 / (Host: inner.test)'],
     ['CORS headers', [one(['/'], { 'enable-cors': 'true' })], 'http://H/', 'shop:80 / (CORS)'],
   ])('%s', (_, objects, request, outcome) => {
@@ -203,7 +209,12 @@ test('a move called exact routes every request alike', () => {
       const drafts = draftsOf(facts, nginx, exact, undefined)
       for (const one of requests as any[]) {
         const server = findServer(nginx.servers, one.host)
-        const source = server && findLocation(server, one.path)?.source
+        const before = throughNginx(nginx.servers, one, portsIn(facts))
+        const source = (
+          before.type === 'passthrough'
+            ? server.locations.find(({ path, source }) => path === '/' && source.upstream)
+            : server && findLocation(server, one.path)
+        )?.source
         // Beside an Ingress that is not exact, the promise covers the requests that this one serves: what the other
         // takes from it is among the other's losses.
         if (
@@ -217,7 +228,7 @@ test('a move called exact routes every request alike', () => {
           )
         )
           continue
-        const [before, after] = [throughNginx(nginx.servers, one, portsIn(facts)), throughGateway(drafts, one)]
+        const after = throughGateway(drafts, one)
         if (!isAlike(before, after)) expect.fail(JSON.stringify({ one, before, after }))
         compared++
       }

@@ -95,13 +95,18 @@ function routeFor(
       kind: 'TLSRoute',
       rules: root.ingress === ingress ? [{ backendRefs: [backendRef(root.upstream!, portOf)] }] : [],
     }
-  const rules = httpRules(work, server, ingress, scheme, portOf)
-  if (!rules.some(({ backendRefs }) => backendRefs)) return { kind: 'HTTPRoute', rules }
-  if (passes) {
-    const message = `Plain HTTP to ${server.host}, which nginx encrypts for the pods, is no longer served.`
+  const all = httpRules(work, server, ingress, scheme, portOf)
+  // nginx speaks TLS to the backend of `/` alone. The host's other backends get plain HTTP as ever.
+  const encrypted = passes && root.upstream!.namespace === ingress.metadata.namespace ? root.upstream : undefined
+  const rules = all.filter(
+    ({ backendRefs }) =>
+      !encrypted || !backendRefs?.some(({ name, port }) => name === encrypted.service && port === portOf(encrypted)),
+  )
+  if (rules.length < all.length) {
+    const message = `Plain HTTP to ${server.host} no longer reaches Service ${encrypted!.service}, for which nginx encrypts it.`
     work.losses.push(lost('plain-http', message, 'ssl-passthrough'))
-    return { kind: 'HTTPRoute', rules: rules.filter(({ backendRefs }) => !backendRefs) }
   }
+  if (!rules.some(({ backendRefs }) => backendRefs)) return { kind: 'HTTPRoute', rules }
   if (!readSettings(ingress).protocol.startsWith('GRPC')) return { kind: 'HTTPRoute', rules }
   const grpc = rules.flatMap((rule) => asGrpc(rule) ?? [])
   const why =
