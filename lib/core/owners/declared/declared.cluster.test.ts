@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
+import { viewTopic } from '@/lib/core/live/wire'
 import { OWNERS } from '@/lib/core/registry'
 import { actAs } from '@/lib/engine/caller'
 import { createEngine } from '@/lib/engine/engine'
@@ -64,6 +65,12 @@ test('an unknown owner’s likeliest count can be tried, and gives its owner fil
   const { mailer, workload } = await startMailer()
   const [lesson] = (await portal.view('teaching', workload)).lessons
   expect(lesson.fields.map(({ path }) => path)).toEqual(['/spec/smtp/senders', '/spec/batchSize'])
+  const shown: any[] = []
+  const page: any = (await engine.grant(portal.caller, viewTopic('scaling', targetOf(workload)) as any)).open(() =>
+    shown.push(...(page.read()?.components ?? [])),
+  )
+  onTestFinished(() => page.close())
+  await eventually(() => shown.length > 0)
   const tried = await portal.change({
     type: 'try-count',
     target: lesson.target,
@@ -73,9 +80,10 @@ test('an unknown owner’s likeliest count can be tried, and gives its owner fil
   expect(tried).toMatchObject({ steps: [{ object: targetOf(mailer) }], warnings: [{ code: 'untried-field' }] })
   expect(await cluster.podsOf(workload)).toHaveLength(2)
   describeMailer(lesson.fields[0].file)
-  expect((await portal.view('scaling', workload)).components).toMatchObject([
-    { name: 'smtp', slider: { count: 2, writesTo: 'Mailer out · spec.smtp.senders' } },
-  ])
+  // An open page never shows the Mailer as it was while nothing watched it.
+  expect(await eventually(() => shown.find(({ name }) => name === 'smtp') ?? false)).toMatchObject({
+    slider: { count: 2, writesTo: 'Mailer out · spec.smtp.senders' },
+  })
 })
 
 test('a described resource scales, stops, starts and is undone through its own fields', async () => {

@@ -20,6 +20,7 @@ const ACCESS_LIMIT_MS = 28_000
 class LiveView extends LoadedState<unknown> {
   readonly lingerMs = 10_000
   private readAt = Date.now()
+  private owners?: Knowledge['owners']
   private readonly reads = new WatchedReads(
     (kind) => (isKind(kind, ...watchedKinds(this.known().owners)) ? watcherFor(this.caller) : undefined),
     () => {
@@ -60,10 +61,12 @@ class LiveView extends LoadedState<unknown> {
     const isSteady = (request: FactRequest): boolean =>
       reads.covers(request) || (request.type === 'path' && request.path.startsWith('/openapi/'))
     reads.expire((request, at) => Date.now() - at > MAX_AGE_MS[isSteady(request) ? 'watched' : request.type])
+    // A new owner takes its counts from a resource that nothing has watched so far.
+    const known = this.known()
+    if (known.owners !== this.owners) reads.expire((request) => !isSteady(request))
+    this.owners = known.owners
     const view = (facts: Facts): unknown => VIEWS[topic.name](facts, topic.target)
-    const value = await reads
-      .during(() => readFacts(this.known(), caller, view, { cache }))
-      .finally(() => reads.follow())
+    const value = await reads.during(() => readFacts(known, caller, view, { cache })).finally(() => reads.follow())
     this.readAt = Math.min(Date.now(), ...[...cache.values()].map(({ at }) => at))
     return value
   }
