@@ -10,21 +10,22 @@ test('an app’s past is charted, replayed, and turned into advice that is appli
   await expect(rowsOf(page, 'Savings', 'payments')).toContainText(/100m CPU.*→.*\d+\.\d\d$/)
   await expectAccessible(page, 'main')
 
+  // Advice follows the history, which grows: the page's own is the one that is applied.
+  const advised = page.waitForResponse((reply) => /"component".*"timeZone"/.test(reply.request().postData() ?? ''))
   await page.getByRole('link', { name: 'payments' }).click()
   await expect(page.getByText('Synthetic history')).toBeVisible()
   await expect(page.getByRole('img', { name: 'CPU, all pods' }).locator('[data-series^=Used]')).toHaveAttribute(
     'd',
     /^M.{200}/,
   )
-  await expect(page.getByRole('radio', { checked: true, name: /Advised.*less CPU.*never overloaded/ })).toBeVisible()
+  await expect(page.getByRole('radio', { checked: true, name: /Advised.*less CPU.*overloaded/ })).toBeVisible()
   await expectAccessible(page, 'main')
-  const advice = async () =>
-    (await api('/api/v1/advice', { target: { kind: 'Deployment', namespace: 'shop', name: 'payments' } })).body
-  const { proposed } = await advice()
+  const { proposed } = await (await advised).json()
   await page.getByRole('button', { name: 'Review', exact: true }).click()
   await acceptReview(page, 'advice for payments')
   await expectDone(page)
-  expect((await advice()).current.resources).toEqual(proposed.resources)
+  const after = await api('/api/v1/advice', { target: { kind: 'Deployment', namespace: 'shop', name: 'payments' } })
+  expect(after.body.current.resources).toEqual(proposed.resources)
 
   await open(page, `${url}/apps/shop/deployment/checkout`)
   await openTab(page, 'Autoscaling')

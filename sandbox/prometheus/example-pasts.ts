@@ -29,6 +29,7 @@ function isOfficeTime(seconds: number): boolean {
   return date.getUTCDay() % 6 !== 0 && date.getUTCHours() >= 8 && date.getUTCHours() < 18
 }
 
+// Each peak of memory is at least what the running pods use, or the first scrape would change the advice.
 const EXAMPLES: Example[] = [
   {
     namespace: 'shop',
@@ -44,7 +45,7 @@ const EXAMPLES: Example[] = [
     millicores: (at) => 40 + 480 * daylight(at) ** 4,
     mebibytes: (at) => 70 + 12 * daylight(at),
   },
-  { namespace: 'shop', name: 'payments', pods: 2, millicores: (at) => 22 + 14 * daylight(at), mebibytes: () => 38 },
+  { namespace: 'shop', name: 'payments', pods: 2, millicores: (at) => 22 + 14 * daylight(at), mebibytes: () => 64 },
   { namespace: 'shop', name: 'catalog', pods: 2, millicores: (at) => 145 + 15 * daylight(at), mebibytes: () => 104 },
   {
     namespace: 'shop',
@@ -68,7 +69,7 @@ const EXAMPLES: Example[] = [
     name: 'reports',
     pods: 2,
     millicores: (at) => (isOfficeTime(at) ? 150 : 6),
-    mebibytes: () => 60,
+    mebibytes: () => 64,
   },
 ]
 
