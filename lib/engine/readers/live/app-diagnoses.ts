@@ -19,14 +19,17 @@ const FIRST_WAIT_MS = 500
  */
 export class Diagnoses {
   private readonly feeds = new Map<string, Feed<DiagnosisView>>()
-  private readonly waitUntil = Date.now() + FIRST_WAIT_MS
+  private readonly waitUntil: number
   private timer?: NodeJS.Timeout
 
   constructor(
     private readonly known: () => Knowledge,
     private readonly caller: Caller,
     private readonly wake: () => void,
-  ) {}
+    waitsAtFirst: boolean,
+  ) {
+    this.waitUntil = waitsAtFirst ? Date.now() + FIRST_WAIT_MS : 0
+  }
 
   /** Undefined while the first answers are awaited. */
   explain(apps: AppRow[], unexplained: Map<AppRow, number>): AppRow[] | undefined {

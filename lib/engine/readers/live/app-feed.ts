@@ -80,7 +80,12 @@ class AppList extends SharedState {
       scope.kind === HPA ? new Source<AutoscalerRow>(watcher, scope, { row, status }) : [],
     )
     this.pods =
-      podScope && new PodSource(watcher, podScope, { row: (before, after) => this.notePod(before, after), status })
+      podScope &&
+      new PodSource(watcher, podScope, {
+        row: (before, after) => this.notePod(before, after),
+        // A page of the pods' first list changes no app, but for the troubled pods on it, which `notePod` hears of.
+        status: () => (this.pods?.source.loading() ? this.wake() : this.regroup()),
+      })
     for (const pod of this.pods?.rows(isTroubled) ?? []) this.failing.set(pod.uid, pod)
   }
 
@@ -274,7 +279,9 @@ export async function grantApps(
   const hasText = matchesText(topic.text)
   const byUsage = topic.sort === 'cpu' || topic.sort === 'memory'
   function open(wake: () => void): Feed<TopicValues['apps']> {
-    const [feed, diagnoses] = [shared.open(wake), new Diagnoses(known, caller, wake)]
+    // Typing waits for no new diagnosis: those that the list showed are still there, and the rest follow.
+    const isTyped = Boolean(topic.text) && !topic.health
+    const [feed, diagnoses] = [shared.open(wake), new Diagnoses(known, caller, wake, !isTyped)]
     const usage = new AppUsage(caller, (namespaces) => feed.read()!.findPodApps(namespaces), wake)
     return {
       read() {
