@@ -87,6 +87,8 @@ test('the form is lossless, in step with its YAML, and catches mistakes', async 
   await apply()
   expect(await stored()).toEqual({ ...before, maxReplicas: 6, metrics: [metrics[1]] })
 
+  // The editor opens on the policy that the card has, which comes by another stream than "Done".
+  await expect(card).toContainText('Keeps 1 to 6 pods')
   await button('Edit').click()
   await pick('YAML')
   const yaml = await box('Policy as YAML').inputValue()
