@@ -11,17 +11,22 @@ import { eventually } from './cluster'
 
 const run = promisify(execFile)
 
-export async function startGitea(dir: string) {
+/** With `front`, the https address that a proxy gives it, it also serves ssh. */
+export async function startGitea(dir: string, front?: string) {
   const program = join(await cached({ name: 'gitea', version: '1.25.5' }, ['gitea'], console.log), 'gitea')
-  const [port] = await freePorts(1)
+  const [port, sshPort] = await freePorts(2)
   const url = `http://127.0.0.1:${port}`
   const settings = `RUN_USER = ${userInfo().username}
 I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
 [server]
 HTTP_ADDR = 127.0.0.1
 HTTP_PORT = ${port}
-ROOT_URL = ${url}/
-DISABLE_SSH = true
+ROOT_URL = ${front ?? url}/
+DISABLE_SSH = ${!front}
+START_SSH_SERVER = true
+BUILTIN_SSH_SERVER_USER = git
+SSH_LISTEN_HOST = 127.0.0.1
+SSH_PORT = ${sshPort}
 OFFLINE_MODE = true
 [database]
 DB_TYPE = sqlite3
@@ -69,9 +74,9 @@ LEVEL = error
   const tokenFile = join(dir, 'token')
   writeFileSync(tokenFile, token)
 
-  async function call(method: string, path: string, body?: object) {
+  async function api(method: string, path: string, body?: object) {
     const headers = { authorization: `token ${token}`, 'content-type': 'application/json' }
-    const response = await fetch(`${url}/api/v1/repos/ops/${path}`, {
+    const response = await fetch(`${url}/api/v1/${path}`, {
       method,
       headers,
       body: body && JSON.stringify(body),
@@ -80,11 +85,15 @@ LEVEL = error
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`)
     return text && JSON.parse(text)
   }
+  const call = (method: string, path: string, body?: object) => api(method, `repos/ops/${path}`, body)
 
   return {
+    port,
+    sshPort,
     entry: { url: `${url}/ops/`, forge: 'gitea', mode: 'pull-request', tokenFile } as const,
     /** To push to, which also creates the repository. */
     remote: (name: string) => `http://ops:${token}@127.0.0.1:${port}/ops/${name}.git`,
+    api,
     call,
     /** Gitea notes a first push from a queue, and until then answers 404 about pull requests. */
     created: (name: string) => eventually(async () => !(await call('GET', name)).empty),

@@ -28,6 +28,9 @@ export function isProblem(error: unknown): error is Problem {
 }
 
 export function errorMessage(error: unknown): string {
+  // Of any network fault, fetch says only "fetch failed", and a host with several addresses says nothing.
+  if (error instanceof TypeError && error.cause) return errorMessage(error.cause)
+  if (error instanceof AggregateError && !error.message) return errorMessage(error.errors[0])
   return error instanceof Error ? error.message : String(error)
 }
 

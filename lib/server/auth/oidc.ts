@@ -31,7 +31,8 @@ export function providerProblem(doing: string, error: unknown): Problem {
   if (isProblem(error)) return error
   const { error_description: description, cause, status } = error as Record<string, unknown>
   const said = [oauthErrorCode(error), description].filter(Boolean).join(': ')
-  const detail = cause instanceof Error ? `: ${cause.message}` : cause instanceof Response ? ` (${cause.status})` : ''
+  const isWrapped = cause instanceof Error && !(error instanceof TypeError)
+  const detail = isWrapped ? `: ${cause.message}` : cause instanceof Response ? ` (${cause.status})` : ''
   const advice = status === 401 ? ' Check --oidc-client-id and TRIMTAB_OIDC_CLIENT_SECRET.' : ''
   return new Problem(503, 'identity-provider', `${doing}: ${said || errorMessage(error) + detail}.${advice}`, {
     cause: error,

@@ -100,13 +100,23 @@ export async function runGit(repository: Repository, args: string[], run: Run = 
   }
   const { ok, stdout, stderr } = await runProgram('git', args, { seconds: 120, ...run, env })
   if (ok) return stdout
-  // Turned away, git says only that it could not ask for a name.
-  const cause = /^fatal: could not read (Username|Password)/m.test(stderr)
-    ? token
-      ? 'its token was not accepted'
-      : 'it needs a token or your git credentials'
-    : (/^(?:fatal|error): (.*)$/m.exec(stderr)?.[1] ?? 'it gave no reason')
+  const cause = explainFailure(stderr, Boolean(token))
   throw new Problem(503, 'git-failed', `git ${args[0]} failed for ${url}: ${cause}`, { cause: stderr })
+}
+
+function explainFailure(stderr: string, hasToken: boolean): string {
+  // Turned away, git says only that it could not ask for a name.
+  if (/^fatal: could not read (Username|Password)/m.test(stderr))
+    return hasToken ? 'its token was not accepted' : 'it needs a token or your git credentials'
+  const fatal = /^(?:fatal|error): (.*)$/m.exec(stderr)
+  if (!fatal) return 'it gave no reason'
+  if (!fatal[1]!.startsWith('Could not read from remote')) return fatal[1]!
+  // ssh, or the forge behind it, has just said why.
+  const earlier = stderr
+    .slice(0, fatal.index)
+    .replace(/^remote:/gm, '')
+    .split('\n')
+  return earlier.findLast((line) => /\w/.test(line))?.trim() ?? fatal[1]!
 }
 
 /** The remote's branches and tags as they are now. Returns the way to look up what a reconciler calls a revision. */
