@@ -69,13 +69,15 @@ export async function listChanges(
   const all = await changes.list(options)
   reconciler.serve(watcherFor(caller))
   const allows = allowsFor(caller)
+  // No flatMap, which is slow: an open page asks this of the whole history each second.
   const candidates = all
-    .flatMap(({ value }) => (value?.cluster === caller.cluster ? reconciler.present(value) : []))
+    .filter(({ value }) => value?.cluster === caller.cluster)
+    .map(({ value }) => reconciler.present(value!))
     .filter(wanted)
   const visible = await Promise.all(candidates.map((record) => maySee(caller, allows, record)))
   return {
     changes: candidates.filter((_, index) => visible[index]).sort(newestFirst),
-    faults: all.flatMap(({ fault }) => fault ?? []),
+    faults: all.map(({ fault }) => fault).filter((fault) => fault !== undefined),
   }
 }
 

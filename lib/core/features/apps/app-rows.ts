@@ -1,7 +1,7 @@
 import { CRON_JOB, isBatch, JOB } from '@/lib/core/model/workload-kinds'
 import { isKind } from '@/lib/core/model/kinds'
 import { refusal } from '@/lib/core/features/diagnosis/workload-causes'
-import { findAppKind, type WithOwners } from '@/lib/core/model/owner'
+import { type AppKind, findAppKind, type WithOwners } from '@/lib/core/model/owner'
 import { compareRows, type Row } from '@/lib/core/model/row'
 import { sortComponents } from './app'
 import type { AppHealth } from './app-health'
@@ -35,10 +35,13 @@ function describeFailure({ failure }: WorkloadRow): string | undefined {
 /** What is wrong with this workload's pods or Services, if anything. */
 type Trouble = (workload: WorkloadRow) => string | undefined
 
-function identify(root: WorkloadRow, parts: WorkloadRow[]): Omit<AppRow, 'health' | 'components'> {
-  const { uid, apiVersion, kind, namespace, name, createdAt, containers, owner, source } = root
-  const all = [root, ...parts]
-  const workloads = [...new Set(all.map((one) => `${one.kind}/${one.name}`))]
+type State = Pick<AppRow, 'owner' | 'health' | 'note' | 'images' | 'components'>
+
+/** One literal, since V8 is slow to add fields to a spread, and this runs for every app at each change. */
+function toAppRow(root: WorkloadRow, parts: WorkloadRow[], state: State): AppRow {
+  const { uid, apiVersion, kind, namespace, name, createdAt, containers, source } = root
+  const { owner, health, note, images, components } = state
+  const workloads = [...new Set([root, ...parts].map((one) => `${one.kind}/${one.name}`))]
   return {
     uid,
     apiVersion,
@@ -50,13 +53,15 @@ function identify(root: WorkloadRow, parts: WorkloadRow[]): Omit<AppRow, 'health
     owner,
     source,
     workloads,
-    images: root.images,
+    images,
+    health,
+    note,
+    components,
   }
 }
 
-function appRow(known: WithOwners, root: WorkloadRow, workloads: WorkloadRow[], troubleOf: Trouble): AppRow {
+function appRow(appKind: AppKind | undefined, root: WorkloadRow, workloads: WorkloadRow[], troubleOf: Trouble): AppRow {
   const { name } = root
-  const appKind = findAppKind(known, root)
   const components = workloads.map((workload) => ({
     name: appKind?.nameComponent(workload.name, name) ?? name,
     desired: workload.desired,
@@ -68,23 +73,22 @@ function appRow(known: WithOwners, root: WorkloadRow, workloads: WorkloadRow[], 
   const stopped = (serving.length > 0 ? serving : workloads).every(({ desired }) => desired === 0)
   const moving = workloads.length === 0 || workloads.some(({ rolling }) => rolling)
   const health = failure ? 'failing' : moving ? 'progressing' : stopped ? 'stopped' : 'ok'
-  return {
-    ...identify(root, workloads),
+  return toAppRow(root, workloads, {
     owner: root.owner ?? (appKind && `${root.kind} operator`),
     health,
     note: failure || root.note,
     images: [...new Set(workloads.flatMap(({ images }) => images))],
     components: sortComponents(components, appKind),
-  }
+  })
 }
 
 /** A CronJob is as well as its latest run. */
 function jobRow(root: WorkloadRow, latest: WorkloadRow | undefined, troubleOf: Trouble): AppRow {
-  const { desired, rolling } = root
+  const { desired, rolling, owner, images } = root
   const failed = latest?.failure && (latest === root ? latest.failure : `The last run failed: ${latest.failure}`)
   const failure = desired > 0 && (failed || (latest?.rolling && troubleOf(latest)))
   const health = desired === 0 ? 'stopped' : failure ? 'failing' : rolling ? 'progressing' : 'ok'
-  return { ...identify(root, latest ? [latest] : []), health, note: failure || root.note, components: [] }
+  return toAppRow(root, latest ? [latest] : [], { owner, health, note: failure || root.note, images, components: [] })
 }
 
 /** Each CronJob, and each Job that nothing owns until it has succeeded. */
@@ -113,18 +117,20 @@ function withoutLenders(rows: WorkloadRow[]): WorkloadRow[] {
 /** Groups workloads under the operators' resources that own them. Any other workload is an app by itself. */
 export function appRows(known: WithOwners, all: WorkloadRow[], troubleOf: Trouble): AppRow[] {
   const rows = withoutLenders(all.filter((row) => !isBatch(row)))
-  const isResource = new Map<string, boolean>()
+  const kinds = new Map<string, AppKind | undefined>()
   const groups = new Map<string, WorkloadRow[]>()
   for (const row of rows) {
     const key = row.apiVersion + row.kind
-    if (!isResource.has(key)) isResource.set(key, Boolean(findAppKind(known, row)))
-    if (isResource.get(key)) groups.set(row.uid, [])
+    if (!kinds.has(key)) kinds.set(key, findAppKind(known, row))
+    if (kinds.get(key)) groups.set(row.uid, [])
   }
   const roots = rows.filter((row) => {
     const owner = !groups.has(row.uid) && row.ownerUids?.find((uid) => groups.has(uid))
     if (owner) groups.get(owner)!.push(row)
     return !owner
   })
-  const apps = roots.map((root) => appRow(known, root, groups.get(root.uid) ?? [root], troubleOf))
+  const apps = roots.map((root) =>
+    appRow(kinds.get(root.apiVersion + root.kind), root, groups.get(root.uid) ?? [root], troubleOf),
+  )
   return [...apps, ...jobRows(all.filter(isBatch), troubleOf)].sort(compareRows)
 }

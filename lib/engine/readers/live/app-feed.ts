@@ -56,6 +56,7 @@ class AppList extends SharedState {
   /** Where an operator makes pods itself, so that any pod's change may show. */
   private ownPodPlaces = new Set<string>()
   private apps?: AppRow[]
+  private groupedWith?: string
   private previous = new Map<string, AppRow>()
   private timer?: NodeJS.Timeout
 
@@ -68,8 +69,8 @@ class AppList extends SharedState {
     linkScopes: Scope[] = [],
   ) {
     super()
-    // At once, so that a list that has just become whole is never read in part.
-    const status = (): void => this.regroup()
+    // At once, so that a list that has just become whole is never read in part. Most kinds have no rows to add.
+    const status = (): void => (this.timer || this.groupedWith !== this.wholeLists() ? this.regroup() : this.wake())
     const row = (before?: Row, after?: Row): unknown => before !== after && this.regroupSoon()
     this.workloads = scopes.map(([by, scope]) => new Source<ResourceRow>(by, scope, { row, status }))
     this.services = serviceScope && new Source(watcher, serviceScope, { row, status })
@@ -84,7 +85,7 @@ class AppList extends SharedState {
       new PodSource(watcher, podScope, {
         row: (before, after) => this.notePod(before, after),
         // A page of the pods' first list changes no app, but for the troubled pods on it, which `notePod` hears of.
-        status: () => (this.pods?.source.loading() ? this.wake() : this.regroup()),
+        status: () => (this.pods?.source.loading() ? this.wake() : status()),
       })
     for (const pod of this.pods?.rows(isTroubled) ?? []) this.failing.set(pod.uid, pod)
   }
@@ -136,7 +137,13 @@ class AppList extends SharedState {
       source?.close()
   }
 
+  /** All that grouping takes from its sources beside their rows. */
+  private wholeLists(): string {
+    return `${!this.loading()} ${!this.pods?.source.loading() && !this.pods?.source.failure()}`
+  }
+
   private group(): AppRow[] {
+    this.groupedWith = this.wholeLists()
     const all = this.workloads.flatMap((source) => source.rows())
     const troubles = new Map(this.findEmptyServices(all.filter(({ kind }) => kind !== 'Job')))
     for (const pod of this.failing.values()) troubles.set(`${pod.namespace}/${pod.workload}`, describeTrouble(pod))
