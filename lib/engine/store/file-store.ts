@@ -9,6 +9,8 @@ import { checkNewId, idTaken, isRecordId, KnownRecords, type Store, type Stored 
 /** A larger folder is searched for other programs' edits only now and then. New and removed files show at once. */
 const SMALL = 250
 const RESCAN_MS = 5000
+/** Linux queues 16,384 events and drops the rest unannounced, so a watch is trusted for fewer than that. */
+const TRUSTED_EVENTS = 10_000
 
 /** A JSON file per record. A record's version is the hash of its text. */
 export function fileStore(folder: string): Store {
@@ -16,6 +18,7 @@ export function fileStore(folder: string): Store {
   const stamps = new WeakMap<Stored, string>()
   let watcher: FSWatcher | undefined
   let scanned = 0
+  let eventsSinceScan = 0
   const fileOf = (id: string): string => join(folder, `${id}.json`)
   const toRecord = (id: string, text: string): Stored => ({ id, version: hash('sha1', text), text })
 
@@ -24,6 +27,7 @@ export function fileStore(folder: string): Store {
     if (watcher || known.listeners.size === 0) return
     try {
       watcher = watch(folder, { persistent: false }, (_, name) => {
+        eventsSinceScan++
         const id = name?.endsWith('.json') && name.slice(0, -'.json'.length)
         if (id && isRecordId(id)) read(id, { trustStamp: true })
       }).on('error', () => (watcher = undefined))
@@ -75,7 +79,9 @@ export function fileStore(folder: string): Store {
       }
     },
     async list({ watched } = {}) {
-      if (watched && watcher && scanned) return [...known.values()]
+      const inDoubt = eventsSinceScan > TRUSTED_EVENTS
+      if (watched && watcher && scanned && !inDoubt) return [...known.values()]
+      if (inDoubt) scanned = eventsSinceScan = 0
       watchFolder()
       const names = await readdir(folder).catch((error: NodeJS.ErrnoException) => {
         if (error.code === 'ENOENT') return []

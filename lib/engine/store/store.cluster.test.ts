@@ -76,6 +76,16 @@ test('files are private, and one that cannot be read hides no others', async () 
   expect(await textsIn(store)).toEqual({ good: '1', bad: '' })
 })
 
+test('a history restored under a running watch is seen whole', async () => {
+  const folder = scratchFolder()
+  const store = fileStore(folder)
+  onTestFinished(store.watch(() => {}))
+  await store.list({ watched: true })
+  // With no pause to read them, these are more events than Linux queues.
+  for (let n = 0; n < 9000; n++) writeFileSync(join(folder, `r${n}.json`), '1')
+  await expect.poll(async () => (await store.list({ watched: true })).length).toBe(9000)
+})
+
 test('drafts that a killed process left are removed, and those of a live one are not', async () => {
   const folder = scratchFolder()
   const [dead, live] = [`.${spawnSync('true').pid}.a.tmp`, `.${process.pid}.b.tmp`]
